@@ -1,0 +1,5 @@
+library_sources += files(
+  'problem.c',
+  'reference.c',
+  'status.c',
+)

@@ -1,0 +1,7 @@
+subdir('problem')
+subdir('reference')
+subdir('recipe')
+subdir('runtime')
+subdir('compat')
+subdir('api')
+subdir('cli')

@@ -1,0 +1,122 @@
+/* Which keys go with which problems. */
+#include "problem/validate.h"
+
+#include <string.h>
+
+static bool all_spatial_are(const int64_t *values, const int64_t *defaults, int count)
+{
+    for (int i = 0; i < CLPOOL_MAX_SPATIAL; i++)
+        if (values[i] != 0 && (i >= count || values[i] != defaults[i]))
+            return false;
+    return true;
+}
+
+static void drop_window_defaults(clpool_problem *problem, bool pools)
+{
+    static const int64_t ones[CLPOOL_MAX_SPATIAL] = {1, 1, 1};
+    const int spatial = pools ? problem->rank - 2 : CLPOOL_MAX_SPATIAL;
+    if (all_spatial_are(problem->dilation, ones, spatial))
+        memset(problem->dilation, 0, sizeof problem->dilation);
+    if (!pools || clp_any_spatial(problem->kernel) || clp_any_spatial(problem->adaptive))
+        return;
+    const int64_t *window =
+        problem->global ? problem->shape + clp_first_spatial_axis(problem) : ones;
+    if (all_spatial_are(problem->stride, window, spatial))
+        memset(problem->stride, 0, sizeof problem->stride);
+}
+
+void clp_drop_defaults(clpool_problem *problem)
+{
+    const bool pools = clp_operator_of(problem->op)->traits & CLP_POOLS;
+    drop_window_defaults(problem, pools);
+    if (problem->p == 2 || problem->p == 0)
+        problem->p = 0;
+    problem->correction += 0.0; /* -0 becomes 0 */
+
+    const int64_t channels =
+        problem->rank ? problem->shape[pools ? clp_channel_axis(problem) : problem->rank - 1] : 1;
+    if (problem->in_pitch == channels)
+        problem->in_pitch = 0;
+    if (problem->out_pitch == (problem->depth > 0 ? channels / problem->depth : channels))
+        problem->out_pitch = 0;
+
+    problem->has_axes |= problem->axis_count != 0;
+    problem->has_clamp |= problem->clamp_min != 0 || problem->clamp_max != 0;
+    problem->has_out_quant |= problem->out_scale != 0 || problem->out_zero_point != 0;
+    if (problem->scale == 0)
+        problem->scale = 1;
+    if (problem->out_scale == 0)
+        problem->out_scale = problem->scale;
+    problem->has_out_quant &=
+        problem->out_scale != problem->scale || problem->out_zero_point != problem->zero_point;
+    if (!problem->has_out_quant) {
+        problem->out_scale = 0;
+        problem->out_zero_point = 0;
+    }
+    if (problem->scale == 1 && problem->zero_point == 0)
+        problem->scale = 0;
+}
+
+clpool_status clp_check_keys(const clp_layer *layer, clpool_error *error)
+{
+    const clpool_problem *p = &layer->problem;
+    const bool pools = clp_layer_is(layer, CLP_POOLS);
+    const bool gives_index = clp_layer_is(layer, CLP_GIVES_INDEX);
+    const bool numeric = pools && clp_any_spatial(p->kernel);
+    const bool averages = p->op == CLPOOL_OP_AVG_POOL;
+    const bool maximises = p->op == CLPOOL_OP_MAX_POOL;
+    const bool has_codes = clp_type_in(p->type, CLP_CODES);
+    const bool clamps = !gives_index && p->type != CLPOOL_TYPE_BOOL;
+    const bool channels_last = pools && p->layout == CLPOOL_LAYOUT_NHWC;
+    const bool padded = clp_any_spatial(p->pad_before) || clp_any_spatial(p->pad_after);
+    const char *const sized_windows = "pools with a window size in numbers";
+    const char *const numbers = "operators whose result is a number";
+
+    /* Each message names one key, so that it cannot be mistaken for another's. */
+    const struct {
+        const char *key;
+        bool given, allowed;
+        const char *goes_with;
+    } rules[] = {
+        {"layout", p->layout != CLPOOL_LAYOUT_NHWC, pools, "pools"},
+        {"kernel", clp_any_spatial(p->kernel) || p->global, pools, "pools"},
+        {"adaptive", clp_any_spatial(p->adaptive), pools, "pools"},
+        {"depth", p->depth != 0, maximises, "max_pool"},
+        {"stride", clp_any_spatial(p->stride), numeric, sized_windows},
+        {"dilation", clp_any_spatial(p->dilation), numeric, sized_windows},
+        {"pad", padded || p->pad != CLPOOL_PAD_EXPLICIT, numeric, sized_windows},
+        {"ceil", p->ceil, numeric && p->pad == CLPOOL_PAD_EXPLICIT,
+         "pools with a window size in numbers, and not with same or same_lower"},
+        {"count_pad", p->count_pad, averages, "avg_pool"},
+        {"divisor", p->divisor != 0, averages && !has_codes, "avg_pool on floats"},
+        {"p", p->p != 0, p->op == CLPOOL_OP_LP_POOL, "lp_pool"},
+        {"indices", p->indices, maximises, "max_pool"},
+        {"index_type", p->index_type != CLPOOL_INDEX_S64, p->indices || gives_index,
+         "problems that return positions"},
+        {"index_base", p->index_base != CLPOOL_INDEX_PLANE, p->indices,
+         "a max_pool that returns positions"},
+        {"in_pitch", p->in_pitch != 0, channels_last, "nhwc pools"},
+        {"out_pitch", p->out_pitch != 0, channels_last, "nhwc pools"},
+        {"axes", p->has_axes, !pools, "reductions"},
+        {"keep_dims", p->keep_dims, !pools, "reductions"},
+        {"tie", p->tie != CLPOOL_TIE_FIRST, gives_index, "argmax and argmin"},
+        {"correction", p->correction != 0, clp_layer_is(layer, CLP_TAKES_CORRECTION),
+         "var and std"},
+        {"act", p->act != CLPOOL_ACT_NONE, clamps, numbers},
+        {"clamp", p->has_clamp, clamps, numbers},
+        {"quant", p->scale != 0, has_codes, "u8, s8 and s16"},
+        {"out_quant", p->has_out_quant, has_codes && !gives_index, "results in u8, s8 and s16"},
+        {"round", p->round == CLPOOL_ROUND_LITERT, has_codes && p->op == CLPOOL_OP_MEAN,
+         "mean on u8, s8 and s16 when it is litert"},
+        {"round", p->round != CLPOOL_ROUND_AWAY,
+         clp_type_in(p->type, CLP_CODES | CLP_WIDE_INTEGERS), "integers"},
+    };
+    if (pools && !numeric && !p->global && !p->depth && !clp_any_spatial(p->adaptive))
+        return CLP_REFUSE(error, "%s needs a window: give 'kernel'", layer->op->name);
+    for (size_t i = 0; i < CLP_COUNT_OF(rules); i++)
+        if (rules[i].given && !rules[i].allowed)
+            return CLP_REFUSE(error, "'%s' does not apply to this %s on %s: it goes with %s",
+                              rules[i].key, layer->op->name, clp_type(p->type)->name,
+                              rules[i].goes_with);
+    return CLPOOL_OK;
+}

@@ -1,0 +1,46 @@
+/* The keys of the problem language, in the order they print. */
+#ifndef CLP_KEYS_H
+#define CLP_KEYS_H
+
+#include <clpool/problem.h>
+
+typedef enum clp_key_form {
+    CLP_FORM_WORD,    /* an enum, by name */
+    CLP_FORM_FLAG,    /* bool */
+    CLP_FORM_COUNT,   /* a positive int64_t */
+    CLP_FORM_REAL,    /* double */
+    CLP_FORM_SPATIAL, /* int64_t for each spatial axis */
+    CLP_FORM_TYPE,
+    CLP_FORM_SHAPE,
+    CLP_FORM_KERNEL,
+    CLP_FORM_PAD,
+    CLP_FORM_AXES,
+    CLP_FORM_CLAMP,
+    CLP_FORM_QUANT,
+    CLP_FORM_OUT_QUANT,
+} clp_key_form;
+
+#define CLP_MAX_WORDS 4
+
+typedef struct clp_key {
+    const char *name;
+    clp_key_form form;
+    size_t offset;
+    const char *words[CLP_MAX_WORDS];
+} clp_key;
+
+/* Ends with a NULL name. A key's value may depend on those before it. */
+extern const clp_key clp_keys[];
+
+static inline const void *clp_key_field(const clp_key *key, const clpool_problem *problem)
+{
+    return (const char *)problem + key->offset;
+}
+
+/* NULL if the key has no such value. */
+static inline const char *clp_key_word(const clp_key *key, int value)
+{
+    return value >= 0 && value < CLP_MAX_WORDS ? key->words[value] : NULL;
+}
+
+#endif

@@ -1,0 +1,23 @@
+/* Problems as one line of text. */
+#ifndef CLP_LANGUAGE_H
+#define CLP_LANGUAGE_H
+
+#include "problem/keys.h"
+#include "problem/layer.h"
+#include "problem/text.h"
+
+/* `input`, unless NULL, gives the type, rank and shape that the text may leave out. */
+clpool_status clp_parse(const char *text, const clpool_problem *input, clp_layer *layer,
+                        clpool_error *error);
+
+/* Sets one key from its lower-case value. */
+clpool_status clp_parse_value(const clp_key *key, const char *value, clpool_problem *problem,
+                              clpool_error *error);
+
+/* Prints a layer's canonical problem. */
+void clp_print(const clpool_problem *problem, clp_text *text);
+
+/* "2x3x4", or "scalar" for rank 0. */
+void clp_print_sizes(const int64_t *sizes, int count, clp_text *text);
+
+#endif

@@ -1,0 +1,75 @@
+/* A problem once it is validated: defaults resolved, shapes inferred, clamp worked out. */
+#ifndef CLP_LAYER_H
+#define CLP_LAYER_H
+
+#include "problem/operators.h"
+#include "problem/types.h"
+
+#define CLP_MAX_ELEMENTS (INT64_C(1) << 56)
+#define CLP_MAX_WINDOW (INT64_C(1) << 40) /* kernel, stride, padding */
+#define CLP_MAX_DILATION (INT64_C(1) << 20)
+
+/* One spatial axis of a pool. An adaptive axis has its largest window as the kernel. */
+typedef struct clp_axis {
+    int64_t input, output;
+    int64_t kernel, stride, dilation;
+    int64_t before, after;
+    bool adaptive;
+} clp_axis;
+
+/* Where a tensor lies in memory: `rows` runs of `width` elements, `pitch` apart. A dense tensor is
+ * one run. */
+typedef struct clp_extent {
+    int64_t rows, width, pitch;
+} clp_extent;
+
+/* `act` and `clamp` together. Floats use low and high; integers use the codes. */
+typedef struct clp_clamp {
+    bool active;
+    float low, high;
+    int64_t low_code, high_code;
+} clp_clamp;
+
+typedef struct clp_quantization {
+    float scale;
+    int32_t zero_point;
+} clp_quantization;
+
+typedef struct clp_layer {
+    clpool_problem problem; /* canonical: problems that print alike have the same bytes */
+    clpool_problem_info info;
+    const clp_operator *op;
+    clp_extent input, output;
+    clp_clamp clamp;
+    clp_quantization in_quant, out_quant;
+    clpool_type index_type; /* s32 or s64 */
+    double p;
+    /* Pools: depth, height and width, with unit axes in front of those the problem has. */
+    clp_axis axis[CLPOOL_MAX_SPATIAL];
+    int64_t channels, out_channels;
+    unsigned reduced_axes; /* reductions: a bit for each axis */
+} clp_layer;
+
+/* Takes the caller's struct, of any release's size. */
+clpool_status clp_layer_make(const clpool_problem *problem, clp_layer *layer, clpool_error *error);
+
+/* Parses, for tests and tools. */
+clpool_status clp_layer_parse(const char *text, clp_layer *layer, clpool_error *error);
+
+static inline bool clp_layer_is(const clp_layer *layer, enum clp_operator_trait trait)
+{
+    return (layer->op->traits & trait) != 0;
+}
+
+static inline bool clp_layer_requantizes(const clp_layer *layer)
+{
+    return layer->problem.has_out_quant;
+}
+
+/* Where element `at` of the dense tensor lies. */
+static inline int64_t clp_extent_offset(const clp_extent *extent, int64_t at)
+{
+    return extent->rows <= 1 ? at : at / extent->width * extent->pitch + at % extent->width;
+}
+
+#endif

@@ -1,0 +1,16 @@
+library_sources += files(
+  'applicability.c',
+  'error.c',
+  'keys.c',
+  'layer.c',
+  'operators.c',
+  'parse.c',
+  'parse_value.c',
+  'pool_geometry.c',
+  'print.c',
+  'quantization.c',
+  'reduction_axes.c',
+  'sized.c',
+  'text.c',
+  'types.c',
+)

@@ -1,0 +1,37 @@
+#include "problem/operators.h"
+
+#include "problem/error.h"
+#include "problem/types.h"
+
+#define POOLED (CLP_FLOATS | CLP_CODES)
+#define UNQUANTIZED (CLP_FLOATS | CLP_WIDE_INTEGERS)
+
+/* clang-format off */
+static const clp_operator operators[] = {
+    [CLPOOL_OP_AVG_POOL]    = {"avg_pool", POOLED, CLP_POOLS | CLP_AVERAGES, CLP_STATE_SUM, "mean"},
+    [CLPOOL_OP_MAX_POOL]    = {"max_pool", POOLED, CLP_POOLS, CLP_STATE_EXTREME, "winner"},
+    [CLPOOL_OP_L2_POOL]     = {"l2_pool", CLP_FLOATS, CLP_POOLS, CLP_STATE_SUM, "root_mean_square"},
+    [CLPOOL_OP_LP_POOL]     = {"lp_pool", CLP_FLOATS, CLP_POOLS, CLP_STATE_SUM, "lp"},
+    [CLPOOL_OP_MEAN]        = {"mean", CLP_NUMBERS, CLP_AVERAGES, CLP_STATE_SUM, "mean"},
+    [CLPOOL_OP_SUM]         = {"sum", CLP_NUMBERS, 0, CLP_STATE_SUM, "sum"},
+    [CLPOOL_OP_MAX]         = {"max", CLP_NUMBERS, 0, CLP_STATE_EXTREME, "winner"},
+    [CLPOOL_OP_MIN]         = {"min", CLP_NUMBERS, CLP_SEEKS_LEAST, CLP_STATE_EXTREME, "winner"},
+    [CLPOOL_OP_PROD]        = {"prod", UNQUANTIZED, 0, CLP_STATE_PRODUCT, "prod"},
+    [CLPOOL_OP_ANY]         = {"any", CLP_TYPE_BIT(BOOL), 0, CLP_STATE_EXTREME, "truth"},
+    [CLPOOL_OP_ALL]         = {"all", CLP_TYPE_BIT(BOOL), CLP_SEEKS_LEAST, CLP_STATE_EXTREME, "truth"},
+    [CLPOOL_OP_ARGMAX]      = {"argmax", CLP_NUMBERS, CLP_GIVES_INDEX, CLP_STATE_EXTREME, "winner"},
+    [CLPOOL_OP_ARGMIN]      = {"argmin", CLP_NUMBERS, CLP_GIVES_INDEX | CLP_SEEKS_LEAST, CLP_STATE_EXTREME, "winner"},
+    [CLPOOL_OP_L1]          = {"l1", UNQUANTIZED, 0, CLP_STATE_SUM, "l1"},
+    [CLPOOL_OP_L2]          = {"l2", CLP_FLOATS, 0, CLP_STATE_SUM, "l2"},
+    [CLPOOL_OP_SUM_SQUARE]  = {"sum_square", UNQUANTIZED, 0, CLP_STATE_SUM, "sum_square"},
+    [CLPOOL_OP_LOG_SUM]     = {"log_sum", CLP_FLOATS, 0, CLP_STATE_SUM, "log_sum"},
+    [CLPOOL_OP_LOG_SUM_EXP] = {"log_sum_exp", CLP_FLOATS, 0, CLP_STATE_EXPONENTIALS, "log_sum_exp"},
+    [CLPOOL_OP_VAR]         = {"var", CLP_FLOATS, CLP_TAKES_CORRECTION, CLP_STATE_MOMENTS, "var"},
+    [CLPOOL_OP_STD]         = {"std", CLP_FLOATS, CLP_TAKES_CORRECTION, CLP_STATE_MOMENTS, "std"},
+};
+/* clang-format on */
+
+const clp_operator *clp_operator_of(clpool_op op)
+{
+    return (size_t)op < CLP_COUNT_OF(operators) && operators[op].name ? &operators[op] : NULL;
+}

@@ -1,0 +1,35 @@
+/* The operator table: what each operator accepts and which kernel fragments compute it. */
+#ifndef CLP_OPERATORS_H
+#define CLP_OPERATORS_H
+
+#include <clpool/problem.h>
+
+enum clp_operator_trait {
+    CLP_POOLS = 1 << 0,
+    CLP_AVERAGES = 1 << 1,    /* the result is divided by the count */
+    CLP_GIVES_INDEX = 1 << 2, /* the output is a position */
+    CLP_SEEKS_LEAST = 1 << 3,
+    CLP_TAKES_CORRECTION = 1 << 4,
+};
+
+/* What is carried from one element to the next: a file in kernels_cl/states/. */
+typedef enum clp_state {
+    CLP_STATE_SUM,
+    CLP_STATE_PRODUCT,
+    CLP_STATE_EXTREME,
+    CLP_STATE_MOMENTS,
+    CLP_STATE_EXPONENTIALS,
+} clp_state;
+
+typedef struct clp_operator {
+    const char *name;
+    unsigned types;
+    unsigned traits;
+    clp_state state;
+    const char *fold; /* kernels_cl/folds/<fold>.cl */
+} clp_operator;
+
+/* NULL for an unknown value. Operators are numbered from 1 without gaps. */
+const clp_operator *clp_operator_of(clpool_op op);
+
+#endif

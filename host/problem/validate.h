@@ -1,0 +1,36 @@
+/* The steps of clp_layer_make, in order. Each refuses what is wrong with its part of the problem,
+ * brings that part to canonical form and fills in the layer. */
+#ifndef CLP_VALIDATE_H
+#define CLP_VALIDATE_H
+
+#include "problem/error.h"
+#include "problem/layer.h"
+
+#define CLP_REFUSE(error, ...) CLP_FAIL(error, CLPOOL_INVALID_PROBLEM, __VA_ARGS__)
+
+/* The canonical values of keys whose default can also be spelled out. */
+void clp_drop_defaults(clpool_problem *problem);
+/* Refuses a key that is away from its default where it has no meaning. */
+clpool_status clp_check_keys(const clp_layer *layer, clpool_error *error);
+clpool_status clp_resolve_pool(clp_layer *layer, clpool_error *error);
+clpool_status clp_resolve_reduction(clp_layer *layer, clpool_error *error);
+clpool_status clp_resolve_quantization(clp_layer *layer, clpool_error *error);
+clpool_status clp_resolve_clamp(clp_layer *layer, clpool_error *error);
+
+static inline bool clp_any_spatial(const int64_t values[CLPOOL_MAX_SPATIAL])
+{
+    return values[0] || values[1] || values[2];
+}
+
+/* The position in `shape` of a pool's channels, and of its first spatial axis. */
+static inline int clp_channel_axis(const clpool_problem *problem)
+{
+    return problem->layout == CLPOOL_LAYOUT_NCHW ? 1 : problem->rank - 1;
+}
+
+static inline int clp_first_spatial_axis(const clpool_problem *problem)
+{
+    return problem->layout == CLPOOL_LAYOUT_NCHW ? 2 : 1;
+}
+
+#endif

@@ -1,0 +1,127 @@
+/* Problem + device facts + knobs -> sources, constants, launches and scratch, as plain data.
+ * Nothing here calls OpenCL or allocates. */
+#ifndef CLP_RECIPE_H
+#define CLP_RECIPE_H
+
+#include "arguments.h"
+#include "problem/layer.h"
+#include "problem/text.h"
+
+typedef struct clp_device_facts {
+    bool is_cpu;
+    int64_t compute_units;
+    int64_t max_group; /* work-items in a one-dimensional work-group */
+    int64_t local_bytes;
+    bool local_is_dedicated;  /* on chip, so staging there pays */
+    bool divides_exactly;     /* CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT */
+    bool needs_aligned_loads; /* vloadn is split into elements (NVIDIA) */
+    bool is_pocl;
+} clp_device_facts;
+
+typedef enum clp_knob {
+    CLP_KNOB_LANES, /* vector width */
+    CLP_KNOB_BLOCK, /* vectors of channels that are worked on together */
+    CLP_KNOB_TILE_H,
+    CLP_KNOB_TILE_W,
+    CLP_KNOB_GROUP,    /* work-items in a work-group */
+    CLP_KNOB_TEAM,     /* work-items that share one output */
+    CLP_KNOB_SPLIT,    /* pieces of work wanted for each compute unit */
+    CLP_KNOB_UNROLL,   /* rows read together */
+    CLP_KNOB_PREFETCH, /* bytes to read ahead; 1 is none */
+    CLP_KNOB_ALIGNED,  /* 2 adds a kernel for vector-aligned buffers; 1 does not */
+    CLP_KNOB_COUNT,
+} clp_knob;
+
+#define CLP_KNOB_VALUES 8
+
+/* A knob of a variant, and the values worth trying; a 0 ends the list. Other positive values may
+ * be valid too. */
+typedef struct clp_knob_range {
+    clp_knob knob;
+    int32_t values[CLP_KNOB_VALUES];
+} clp_knob_range;
+
+typedef struct clp_variant clp_variant;
+
+/* A knob of 0 takes the variant's default for the problem. */
+typedef struct clp_choice {
+    const clp_variant *variant;
+    int32_t knobs[CLP_KNOB_COUNT];
+} clp_choice;
+
+/* Every kernel takes (input, output, indices, scratch, clp_arguments), in one dimension. */
+typedef struct clp_launch {
+    const char *kernel;
+    /* If not NULL, used instead when the input and output addresses are multiples of `alignment`.
+     */
+    const char *aligned_kernel;
+    int64_t alignment;
+    int64_t global, local;
+} clp_launch;
+
+/* An f32 input of [outer][length][inner], times a vector of `length` ones, times `scale`. */
+typedef struct clp_product_shape {
+    int64_t outer, length, inner;
+    float scale;
+} clp_product_shape;
+
+#define CLP_MAX_LAUNCHES 2
+#define CLP_MAX_SOURCES 24
+#define CLP_SCRATCH_ALIGNMENT 16
+#define CLP_CHOICE_TEXT_SIZE 192
+
+typedef struct clp_recipe {
+    clp_choice choice; /* with every knob of the variant filled in */
+    char reason[512];
+    /* The program is `constants`, then the sources, which are in static storage. */
+    char constants[4096];
+    const char *sources[CLP_MAX_SOURCES];
+    int source_count;
+    const char *options;
+    /* Each launch follows the one before. There is none for an empty output, or for CLBlast. */
+    clp_launch launches[CLP_MAX_LAUNCHES];
+    int launch_count;
+    clp_arguments arguments;
+    int64_t scratch_bytes; /* with room to align its start */
+    int64_t local_bytes;
+    bool uses_clblast;
+    clp_product_shape product;
+} clp_recipe;
+
+typedef enum clp_family {
+    CLP_FAMILY_CPU,
+    CLP_FAMILY_GPU,
+    CLP_FAMILY_LIBRARY, /* opt-in: never the heuristic's choice */
+} clp_family;
+
+typedef struct clp_draft clp_draft;
+
+struct clp_variant {
+    const char *name;
+    clp_family family;
+    bool reduces; /* takes what is planned as a reduction, not sliding windows */
+    const clp_knob_range *knobs;
+    int knob_count;
+    /* Fills in defaults and the recipe, or declines with CLPOOL_UNSUPPORTED and the reason. */
+    clpool_status (*plan)(clp_draft *draft, clpool_error *error);
+};
+
+/* NULL past the last. */
+const clp_variant *clp_variant_at(size_t index);
+const clp_variant *clp_variant_named(const char *name);
+const char *clp_knob_name(clp_knob knob);
+
+/* "name" or "name:knob=value,knob=value". Bad text is CLPOOL_INVALID_ARGUMENT. */
+clpool_status clp_choice_parse(const char *text, clp_choice *choice, clpool_error *error);
+void clp_choice_print(const clp_choice *choice, char text[CLP_CHOICE_TEXT_SIZE]);
+
+/* The recipe for one choice, or CLPOOL_UNSUPPORTED with the reason. Any knob values are safe. */
+clpool_status clp_recipe_make(const clp_layer *layer, const clp_device_facts *device,
+                              const clp_choice *choice, clp_recipe *recipe, clpool_error *error);
+
+/* `request` is clpool_plan_options.variant: NULL or "" for the heuristic, "cpu", "gpu" or a choice.
+ */
+clpool_status clp_recipe_choose(const clp_layer *layer, const clp_device_facts *device,
+                                const char *request, clp_recipe *recipe, clpool_error *error);
+
+#endif

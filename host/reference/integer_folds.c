@@ -1,0 +1,143 @@
+/* Integer and quantized operators, in exact arithmetic. */
+#include "problem/arithmetic.h"
+#include "reference/folds.h"
+
+#include <math.h>
+
+__extension__ typedef __int128 wide;
+
+/* Past every code, whatever the zero point. */
+#define SATURATED ((wide)1 << 20)
+
+static wide magnitude_of(wide value)
+{
+    return value < 0 ? -value : value;
+}
+
+static wide divide(wide numerator, wide denominator, clpool_round rule)
+{
+    wide quotient = magnitude_of(numerator) / denominator;
+    const wide twice_rest = 2 * (magnitude_of(numerator) % denominator);
+    if (rule != CLPOOL_ROUND_ZERO && twice_rest >= denominator)
+        quotient += rule != CLPOOL_ROUND_EVEN || twice_rest > denominator || quotient % 2;
+    return numerator < 0 ? -quotient : quotient;
+}
+
+/* centred * r / n, rounded once. */
+static wide requantize(const clp_layer *layer, wide centred, int64_t n)
+{
+    const float ratio = layer->in_quant.scale / layer->out_quant.scale;
+    /* Settling the extremes first keeps the exact fraction within 128 bits. */
+    const double estimate = centred ? fabs((double)centred) * ratio / (double)n : 0;
+    if (estimate < 0.25)
+        return 0;
+    if (estimate > (double)SATURATED)
+        return centred < 0 ? -SATURATED : SATURATED;
+    int exponent;
+    const wide numerator = centred * (wide)ldexpf(frexpf(ratio, &exponent), 24);
+    exponent -= 24;
+    return exponent >= 0 ? divide(numerator * ((wide)1 << exponent), n, layer->problem.round)
+                         : divide(numerator, (wide)n << -exponent, layer->problem.round);
+}
+
+static wide litert_mean(const clp_layer *layer, wide centred, int64_t n)
+{
+    int e;
+    const double fraction = frexp((double)layer->in_quant.scale / layer->out_quant.scale, &e);
+    wide m = llround(ldexp(fraction, 31));
+    if (m == (wide)1 << 31) {
+        m /= 2;
+        e++;
+    }
+    const int t = (int)clp_min(clp_min(63 - __builtin_clzll((uint64_t)n), 32), 31 + e);
+    const wide multiplier = (t >= 0 ? m << t : m >> clp_min(-t, 63)) / n;
+    const int shift = e - t;
+    if (ldexp(fabs((double)(centred * multiplier)), shift - 31) > (double)SATURATED)
+        return centred < 0 ? -SATURATED : SATURATED;
+    const wide scaled = centred * multiplier * ((wide)1 << clp_limit(shift, 0, 64));
+    const wide high = (scaled + ((wide)1 << 30)) >> 31;
+    return divide(high, (wide)1 << clp_max(-shift, 0), CLPOOL_ROUND_AWAY);
+}
+
+static wide average(const clp_layer *layer, wide sum, const clp_box *box)
+{
+    const wide zero_point = layer->in_quant.zero_point;
+    const wide centred = sum - box->elements * zero_point;
+    if (layer->problem.round == CLPOOL_ROUND_LITERT)
+        return litert_mean(layer, centred, box->counted) + layer->out_quant.zero_point;
+    if (clp_layer_requantizes(layer))
+        return requantize(layer, centred, box->counted) + layer->out_quant.zero_point;
+    return divide(centred + box->counted * zero_point, box->counted, layer->problem.round);
+}
+
+static int64_t extreme_of(const clp_layer *layer, const void *input, const clp_box *box,
+                          int64_t *winner)
+{
+    const clpool_type type = layer->problem.type;
+    const bool least = clp_layer_is(layer, CLP_SEEKS_LEAST);
+    int64_t best = least ? clp_type(type)->highest : clp_type(type)->lowest;
+    *winner = 0;
+    CLP_FOR_EACH_ELEMENT (box, offset, ordinal) {
+        const int64_t x = clp_load_integer(type, input, offset);
+        if ((least ? x < best : x > best) || (x == best && layer->problem.tie == CLPOOL_TIE_LAST)) {
+            best = x;
+            *winner = ordinal;
+        }
+    }
+    return best;
+}
+
+/* The operators that wrap: modulo 2^64 here, and then in the type. */
+static int64_t wrapped_fold(const clp_layer *layer, const void *input, const clp_box *box)
+{
+    const clpool_op op = layer->problem.op;
+    uint64_t result = op == CLPOOL_OP_PROD;
+    CLP_FOR_EACH_ELEMENT (box, offset, ordinal) {
+        const int64_t value = clp_load_integer(layer->problem.type, input, offset);
+        const uint64_t x = (uint64_t)value;
+        if (op == CLPOOL_OP_PROD)
+            result *= x;
+        else if (op == CLPOOL_OP_SUM_SQUARE)
+            result += x * x;
+        else
+            result += op == CLPOOL_OP_L1 && value < 0 ? -x : x;
+    }
+    return layer->problem.type == CLPOOL_TYPE_S32 ? (int32_t)result : (int64_t)result;
+}
+
+static wide sum_of(const clp_layer *layer, const void *input, const clp_box *box)
+{
+    wide sum = 0;
+    CLP_FOR_EACH_ELEMENT (box, offset, ordinal)
+        sum += clp_load_integer(layer->problem.type, input, offset);
+    return layer->problem.type == CLPOOL_TYPE_S64 ? (int64_t)sum : sum;
+}
+
+static wide fold(const clp_layer *layer, const void *input, const clp_box *box, int64_t *winner)
+{
+    const wide zero_point = layer->in_quant.zero_point;
+    const int32_t out_zero_point = layer->out_quant.zero_point;
+    if (layer->op->state == CLP_STATE_EXTREME) {
+        const int64_t best = extreme_of(layer, input, box, winner);
+        if (layer->problem.type == CLPOOL_TYPE_BOOL)
+            return best != 0;
+        if (!clp_layer_requantizes(layer) || box->elements == 0)
+            return best;
+        return requantize(layer, best - zero_point, 1) + out_zero_point;
+    }
+    if (clp_layer_is(layer, CLP_AVERAGES))
+        return average(layer, sum_of(layer, input, box), box);
+    if (clp_type_in(layer->problem.type, CLP_CODES))
+        return requantize(layer, sum_of(layer, input, box) - box->elements * zero_point, 1) +
+               out_zero_point;
+    return wrapped_fold(layer, input, box);
+}
+
+int64_t clp_fold_integers(const clp_layer *layer, const void *input, const clp_box *box,
+                          int64_t *winner)
+{
+    const wide result = fold(layer, input, box, winner);
+    if (result < layer->clamp.low_code)
+        return layer->clamp.low_code;
+    return result > layer->clamp.high_code ? layer->clamp.high_code : (int64_t)result;
+}

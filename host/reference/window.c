@@ -1,0 +1,136 @@
+#include "reference/window.h"
+
+#include "problem/arithmetic.h"
+#include "problem/validate.h"
+
+static int64_t padding_before(const clpool_problem *problem, int i, int64_t input, int64_t span,
+                              int64_t *after)
+{
+    if (problem->pad == CLPOOL_PAD_EXPLICIT) {
+        *after = problem->pad_after[i];
+        return problem->pad_before[i];
+    }
+    const int64_t last_start = (input - 1) / problem->stride[i] * problem->stride[i];
+    const int64_t total = clp_max(0, last_start + span - input);
+    *after = problem->pad == CLPOOL_PAD_SAME ? total - total / 2 : total / 2;
+    return total - *after;
+}
+
+/* Returns the number of taps inside the input or its declared padding. */
+static int64_t place_kernel(const clpool_problem *problem, int axis, int64_t output, clp_box *box)
+{
+    const int i = axis - clp_first_spatial_axis(problem);
+    const int64_t input = problem->shape[axis];
+    const int64_t kernel = problem->kernel[i];
+    const int64_t dilation = clp_max(problem->dilation[i], 1);
+    int64_t after;
+    const int64_t start = output * problem->stride[i] -
+                          padding_before(problem, i, input, dilation * (kernel - 1) + 1, &after);
+    const int64_t skipped = start < 0 ? clp_ceil_div(-start, dilation) : 0;
+    box->first[axis] = start + skipped * dilation;
+    box->step[axis] = dilation;
+    box->count[axis] = clp_min(kernel, clp_ceil_div(input - start, dilation)) - skipped;
+    return clp_min(kernel, clp_ceil_div(input + after - start, dilation));
+}
+
+/* Returns what the axis contributes to the divisor. */
+static int64_t place_pool_axis(const clpool_problem *problem, int axis, int64_t output,
+                               clp_box *box)
+{
+    const int64_t input = problem->shape[axis];
+    const bool is_spatial = axis != 0 && axis != clp_channel_axis(problem);
+    if (problem->depth && axis == clp_channel_axis(problem)) {
+        box->first[axis] = output * problem->depth;
+        box->count[axis] = problem->depth;
+    } else if (is_spatial && clp_any_spatial(problem->kernel)) {
+        const int64_t with_padding = place_kernel(problem, axis, output, box);
+        if (problem->count_pad)
+            return with_padding;
+    } else if (is_spatial && !problem->depth) {
+        const int64_t outputs =
+            problem->global ? 1 : problem->adaptive[axis - clp_first_spatial_axis(problem)];
+        box->first[axis] = output * input / outputs;
+        box->count[axis] = clp_ceil_div((output + 1) * input, outputs) - box->first[axis];
+    }
+    return box->count[axis];
+}
+
+static bool reduces(const clpool_problem *problem, int axis)
+{
+    for (int i = 0; i < problem->axis_count; i++)
+        if (problem->axes[i] == axis)
+            return true;
+    return !problem->has_axes;
+}
+
+clp_box clp_box_of(const clp_layer *layer, int64_t output)
+{
+    const clpool_problem *problem = &layer->problem;
+    const bool pools = clp_layer_is(layer, CLP_POOLS);
+    clp_box box = {.rank = problem->rank, .elements = 1, .counted = 1};
+    int64_t stride = 1;
+    for (int axis = problem->rank - 1; axis >= 0; axis--) {
+        const bool whole = !pools && reduces(problem, axis);
+        const int64_t outputs = pools   ? layer->info.output_shape[axis]
+                                : whole ? 1
+                                        : problem->shape[axis];
+        const int64_t place = output % outputs;
+        output /= outputs;
+        box.first[axis] = place;
+        box.step[axis] = 1;
+        box.count[axis] = whole ? problem->shape[axis] : 1;
+        box.counted *= pools ? place_pool_axis(problem, axis, place, &box) : box.count[axis];
+        box.elements *= box.count[axis];
+        box.stride[axis] = stride;
+        stride *= axis == problem->rank - 1 && problem->in_pitch ? problem->in_pitch
+                                                                 : problem->shape[axis];
+    }
+    return box;
+}
+
+int64_t clp_box_index(const clp_layer *layer, const clp_box *box, int64_t ordinal)
+{
+    const clpool_problem *problem = &layer->problem;
+    if (!clp_layer_is(layer, CLP_POOLS))
+        return ordinal;
+    int64_t index = 0;
+    int64_t weight = 1;
+    for (int axis = box->rank - 1; axis >= 0; axis--) {
+        const int64_t place = box->first[axis] + ordinal % box->count[axis] * box->step[axis];
+        ordinal /= box->count[axis];
+        if (problem->index_base == CLPOOL_INDEX_TENSOR ||
+            (axis != 0 && axis != clp_channel_axis(problem))) {
+            index += place * weight;
+            weight *= problem->shape[axis];
+        }
+    }
+    return index;
+}
+
+clp_walk clp_walk_start(const clp_box *box)
+{
+    clp_walk walk = {.box = box, .length = 1};
+    for (int axis = 0; axis < box->rank; axis++) {
+        walk.offset += box->first[axis] * box->stride[axis];
+        if (box->count[axis] > 1) {
+            walk.run_axis = axis;
+            walk.length = box->count[axis];
+            walk.stride = box->step[axis] * box->stride[axis];
+        }
+    }
+    return walk;
+}
+
+void clp_walk_next(clp_walk *walk)
+{
+    const clp_box *box = walk->box;
+    walk->ordinal += walk->length;
+    for (int axis = walk->run_axis - 1; axis >= 0; axis--) {
+        if (++walk->place[axis] < box->count[axis]) {
+            walk->offset += box->step[axis] * box->stride[axis];
+            return;
+        }
+        walk->offset -= (box->count[axis] - 1) * box->step[axis] * box->stride[axis];
+        walk->place[axis] = 0;
+    }
+}

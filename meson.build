@@ -1,0 +1,73 @@
+project(
+  'clpool',
+  'c',
+  version: '1.0.0',
+  license: 'Apache-2.0',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'buildtype=debugoptimized', 'warning_level=3'],
+)
+
+cc = meson.get_compiler('c')
+python = find_program('python3')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  # The reference must round as it is written.
+  '-ffp-contract=off',
+  cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla'),
+  language: 'c',
+)
+
+opencl = dependency('OpenCL')
+jansson = dependency('jansson')
+xxhash = dependency('libxxhash')
+threads = dependency('threads')
+libm = cc.find_library('m', required: false)
+clblast = dependency('clblast', required: get_option('clblast'))
+if clblast.found()
+  add_project_arguments('-DCLP_HAVE_CLBLAST', language: 'c')
+endif
+
+public_includes = include_directories('include')
+private_includes = include_directories('include', 'host', 'kernels_cl', 'tuning')
+library_dependencies = [opencl, jansson, xxhash, threads, libm, clblast]
+embed = [python, files('scripts/embed.py')]
+
+# Each folder adds its files to these.
+library_sources = []
+command_sources = []
+subdir('kernels_cl')
+subdir('host')
+subdir('tuning')
+
+libclpool = both_libraries(
+  'clpool',
+  library_sources,
+  include_directories: private_includes,
+  dependencies: library_dependencies,
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  install: true,
+)
+clpool_dep = declare_dependency(
+  link_with: get_option('default_library') == 'static' ? libclpool.get_static_lib() : libclpool,
+  include_directories: public_includes,
+  dependencies: opencl,
+)
+meson.override_dependency('clpool', clpool_dep)
+
+# For the command and the tests, which also use what the library does not export.
+internal_dep = declare_dependency(
+  link_with: libclpool.get_static_lib(),
+  include_directories: private_includes,
+  dependencies: library_dependencies,
+)
+if command_sources.length() > 0
+  clpool = executable('clpool', command_sources, dependencies: internal_dep, install: true)
+endif
+
+subdir('integrations')
+subdir('packaging')
+if not meson.is_subproject()
+  subdir('examples')
+  subdir('tests')
+endif
