@@ -1,0 +1,5 @@
+library_sources += files(
+  'driver_error.c',
+  'files.c',
+  'log.c',
+)

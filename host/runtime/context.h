@@ -1,0 +1,26 @@
+/* What the library's other parts may ask of a context. Thread-safe. */
+#ifndef CLP_CONTEXT_H
+#define CLP_CONTEXT_H
+
+#include "recipe/recipe.h"
+#include "runtime/log.h"
+
+#include <clpool/plan.h>
+
+/* These live as long as the context. The facts include the limits in its options. */
+const clp_device_facts *clp_context_facts(const clpool_context *context);
+const clpool_device_info *clp_context_device(const clpool_context *context);
+const clp_logger *clp_context_logger(const clpool_context *context);
+
+/* The options' tuning_file: NULL for the default. */
+const char *clp_context_tuning_file(const clpool_context *context);
+
+/* Later plans see the tuning file as it is now. Does nothing under no_tuning. */
+clpool_status clp_context_reload_tuning(clpool_context *context, clpool_error *error);
+
+/* The program that the strings make when joined, through the context's caches. `options` may be
+ * NULL. The caller releases the program. */
+clpool_status clp_context_program(clpool_context *context, const char *const *sources, int count,
+                                  const char *options, cl_program *program, clpool_error *error);
+
+#endif

@@ -1,0 +1,17 @@
+/* Plans from recipes, for the tuner and for tests that invent a device's facts. */
+#ifndef CLP_PLAN_H
+#define CLP_PLAN_H
+
+#include "runtime/context.h"
+
+/* Runs exactly this recipe, which is copied: CLPOOL_UNSUPPORTED if the device or the built kernel
+ * cannot. The plan has its own scratch. */
+clpool_status clp_plan_from_recipe(clpool_context *context, const clp_layer *layer,
+                                   const clp_recipe *recipe, clpool_plan **plan,
+                                   clpool_error *error);
+
+/* These live as long as the plan. */
+const clp_layer *clp_plan_layer(const clpool_plan *plan);
+const clp_recipe *clp_plan_recipe(const clpool_plan *plan);
+
+#endif
