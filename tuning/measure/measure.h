@@ -1,0 +1,74 @@
+/* Timing plans on data that is already on the device, for the tuner and the benchmark.
+ * A fixture is for one thread at a time. */
+#ifndef CLP_MEASURE_H
+#define CLP_MEASURE_H
+
+#include "problem/layer.h"
+
+#include <clpool/plan.h>
+
+/* Seconds on a monotonic clock. */
+double clp_seconds(void);
+
+/* One layer's tensors, on the host and on the device, and an in-order queue. */
+typedef struct clp_fixture {
+    clp_layer layer;
+    void *input;            /* clp_sample_input's values */
+    void *output, *indices; /* filled by clp_fixture_read */
+    cl_command_queue queue;
+    cl_mem device_input, device_output, device_indices; /* NULL where a tensor has no bytes */
+    /* device_input holds `copies` of the input, `copy_step` bytes apart; each run takes the next.
+     */
+    uint64_t copies, copy_step, turn;
+} clp_fixture;
+
+/* Runs cycle through enough copies of the input to cover `rotate_bytes`, so that a cache of half
+ * that size never holds the next one; 0 keeps one copy. Leaves nothing to close on failure. */
+clpool_status clp_fixture_open(clp_fixture *fixture, const clpool_context *context,
+                               const clp_layer *layer, uint64_t seed, uint64_t rotate_bytes,
+                               clpool_error *error);
+void clp_fixture_close(clp_fixture *fixture);
+
+/* Replaces the device's copies with what the caller has since put in fixture->input. */
+clpool_status clp_fixture_upload(clp_fixture *fixture, clpool_error *error);
+
+/* Fills the device's outputs with a pattern, so that an earlier result cannot pass for the next. */
+clpool_status clp_fixture_poison(clp_fixture *fixture, clpool_error *error);
+
+/* Enqueues a plan of the fixture's layer, on the plan's own scratch, and waits for it. */
+clpool_status clp_fixture_run(clp_fixture *fixture, clpool_plan *plan, clpool_error *error);
+
+/* Copies the device's outputs to fixture->output and fixture->indices. */
+clpool_status clp_fixture_read(clp_fixture *fixture, clpool_error *error);
+
+/* Something to time: `run` returns when the work is complete. */
+typedef struct clp_job {
+    clpool_status (*run)(void *subject, void *detail, clpool_error *error);
+    void *subject, *detail;
+} clp_job;
+
+/* The job of clp_fixture_run. */
+clp_job clp_plan_job(clp_fixture *fixture, clpool_plan *plan);
+
+typedef struct clp_timing {
+    double median_us;
+    double spread_us; /* from the first quartile to the third */
+    double fastest_us;
+    size_t runs;
+} clp_timing;
+
+/* Times each job for about `seconds`, and at least CLP_FEWEST_RUNS times. The jobs take turns in
+ * short bursts, so that a busy moment on the machine slows them alike. A job's first run after
+ * another's only refills the caches, and is not counted. */
+#define CLP_FEWEST_RUNS 3
+clpool_status clp_time_jobs(const clp_job *jobs, size_t count, double seconds, clp_timing *timings,
+                            clpool_error *error);
+
+/* The same for one plan. */
+clpool_status clp_time_plan(clp_fixture *fixture, clpool_plan *plan, double seconds,
+                            clp_timing *timing, clpool_error *error);
+
+/* Sorts the samples, of which there is at least one. */
+clp_timing clp_summarize(double *samples_us, size_t count);
+
+#endif
