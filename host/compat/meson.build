@@ -1,0 +1,4 @@
+library_sources += files(
+  'onnx.c',
+  'translate.c',
+)

@@ -44,3 +44,15 @@ clpool_status clp_sized_write(void *theirs, const void *ours, size_t our_size, c
     memcpy(theirs, &size, sizeof size);
     return CLPOOL_OK;
 }
+
+clpool_status clp_sized_write_whole(void *theirs, const void *ours, size_t our_size,
+                                    const char *name, clpool_error *error)
+{
+    size_t size;
+    CLP_TRY(size_of(theirs, name, &size, error));
+    for (size_t at = size; at < our_size; at++)
+        if (((const unsigned char *)ours)[at])
+            return CLP_FAIL(error, CLPOOL_UNSUPPORTED,
+                            "the result sets a field that a %s of %zu bytes lacks", name, size);
+    return clp_sized_write(theirs, ours, our_size, name, error);
+}

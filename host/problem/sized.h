@@ -14,4 +14,8 @@ clpool_status clp_sized_read(void *ours, size_t our_size, const void *theirs, co
 clpool_status clp_sized_write(void *theirs, const void *ours, size_t our_size, const char *name,
                               clpool_error *error);
 
+/* The same, but fails if that would cut off a field that is set. */
+clpool_status clp_sized_write_whole(void *theirs, const void *ours, size_t our_size,
+                                    const char *name, clpool_error *error);
+
 #endif

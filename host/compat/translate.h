@@ -1,0 +1,47 @@
+/* The steps that the frameworks' translations share. */
+#ifndef CLP_TRANSLATE_H
+#define CLP_TRANSLATE_H
+
+#include "problem/sized.h"
+#include "problem/validate.h"
+
+#include <clpool/compat.h>
+
+/* Copies the caller's struct `theirs` into `ours`, a variable of the struct's `type`. */
+#define CLP_READ(ours, theirs, type, error)                                                        \
+    clp_sized_read(&(ours), sizeof(type), theirs, #type, error)
+
+/* A framework's parameter, and whether the operator at hand has it. */
+typedef struct clp_parameter {
+    const char *name;
+    bool given, allowed;
+} clp_parameter;
+
+/* Starts a problem with the input's type, shape and quantization. */
+clpool_status clp_draft_start(const clpool_tensor *input, clpool_problem *draft,
+                              clpool_error *error);
+
+/* Validates the draft and hands it to the caller in canonical form. */
+clpool_status clp_draft_finish(const clpool_problem *draft, clpool_problem *problem,
+                               clpool_error *error);
+
+/* In these, `who` names the framework's operator in the message. */
+clpool_status clp_require_type(const char *who, const clpool_problem *draft, unsigned types,
+                               clpool_error *error);
+clpool_status clp_require_rank(const char *who, const clpool_problem *draft, int low, int high,
+                               clpool_error *error);
+clpool_status clp_require_known(const char *who, const clp_parameter *parameters, size_t count,
+                                clpool_error *error);
+
+clpool_status clp_require_within(const char *name, int64_t value, int64_t low, int64_t high,
+                                 clpool_error *error);
+
+/* Copies a list of exactly `count` values, each `low` or more. */
+clpool_status clp_take_sizes(const char *name, clpool_list list, size_t count, int64_t low,
+                             int64_t *sizes, clpool_error *error);
+
+/* Reduces the listed axes, merging repeats: none, if the list is empty. */
+clpool_status clp_take_axes(const char *name, clpool_list list, clpool_problem *draft,
+                            clpool_error *error);
+
+#endif
