@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define BLANKS " \t\r\n\v\f"
+#define NO_BREAK_SPACE "\xc2\xa0"
 #define MOST_KEYS 32
 
 static bool is_blank(char c)
@@ -12,11 +13,18 @@ static bool is_blank(char c)
     return c && strchr(BLANKS, c);
 }
 
+/* Text pasted from a web page has them, and no message could show the difference. */
+static void blank_no_break_spaces(char *line)
+{
+    while ((line = strstr(line, NO_BREAK_SPACE)))
+        line[0] = line[1] = ' ';
+}
+
 /* Lowers the case and drops blanks beside '=' and ',', and around an 'x' between digits. */
-static void tidy(const char *text, char *line)
+static void tidy(char *line)
 {
     size_t length = 0;
-    for (; *text; text++) {
+    for (const char *text = line; *text; text++) {
         if (!is_blank(*text)) {
             line[length++] = (char)(*text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text);
             continue;
@@ -99,9 +107,10 @@ clpool_status clp_parse(const char *text, const clpool_problem *input, clp_layer
     char line[CLPOOL_PROBLEM_TEXT_SIZE];
     if (!text)
         return CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT, "the problem's text is NULL");
-    if (strnlen(text, sizeof line) == sizeof line)
+    if (!memccpy(line, text, '\0', sizeof line))
         return CLP_REFUSE(error, "the problem's text is longer than %zu bytes", sizeof line - 1);
-    tidy(text, line);
+    blank_no_break_spaces(line);
+    tidy(line);
 
     clpool_problem problem = {.struct_size = sizeof problem};
     const char *values[MOST_KEYS] = {0};
