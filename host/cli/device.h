@@ -3,8 +3,9 @@
 #define CLP_CLI_DEVICE_H
 
 #include "cli/options.h"
+#include "problem/layer.h"
 
-#include <clpool/context.h>
+#include <clpool/plan.h>
 
 typedef struct clp_target {
     clpool_context *context; /* NULL for the CPU reference */
@@ -16,5 +17,9 @@ typedef struct clp_target {
 clpool_status clp_target_open(const clp_options *options, clp_target *target, clpool_error *error);
 
 void clp_target_close(clp_target *target);
+
+/* Plans with --variant. The reference's plan is NULL. */
+clpool_status clp_target_plan(const clp_target *target, const clp_options *options,
+                              const clp_layer *layer, clpool_plan **plan, clpool_error *error);
 
 #endif

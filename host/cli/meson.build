@@ -1,0 +1,1 @@
+npy_sources = files('npy.c', 'npy_header.c')

@@ -2,14 +2,25 @@
 #ifndef CLP_CLI_OPTIONS_H
 #define CLP_CLI_OPTIONS_H
 
+#include <clpool/status.h>
 #include <stdbool.h>
 #include <stddef.h>
+
+/* A bit for each subcommand, to say which of them take an option. */
+typedef enum clp_command_bit {
+    CLP_RUN = 1 << 0,
+    CLP_EXPLAIN = 1 << 1,
+    CLP_BENCH = 1 << 2,
+    CLP_TUNE = 1 << 3,
+    CLP_DEVICES = 1 << 4,
+} clp_command_bit;
 
 /* What was not given is NULL, false or 0. Numbers that were given are positive and finite. */
 typedef struct clp_options {
     char *const *problems;
     size_t problem_count;
     const char *workload; /* -f */
+    bool help;
 
     const char *device;
     const char *variant;
@@ -33,5 +44,15 @@ typedef struct clp_options {
     double budget_seconds;
     bool retune;
 } clp_options;
+
+/* argv[0] is the subcommand's name. The options point into argv. */
+clpool_status clp_options_parse(clp_command_bit command, int argc, char **argv,
+                                clp_options *options, clpool_error *error);
+
+void clp_options_print_help(clp_command_bit command);
+
+/* Refuses none and several. */
+clpool_status clp_options_one_problem(const clp_options *options, const char **problem,
+                                      clpool_error *error);
 
 #endif

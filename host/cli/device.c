@@ -1,0 +1,84 @@
+#include "cli/device.h"
+
+#include "cli/report.h"
+#include "problem/error.h"
+#include "recipe/recipe.h"
+
+#include <string.h>
+#include <strings.h>
+
+static void print_warning(void *user, clpool_log_level level, const char *message)
+{
+    (void)user;
+    if (level == CLPOOL_LOG_WARNING)
+        clp_say("warning: %s", message);
+}
+
+static bool forces_variant(const clp_options *options)
+{
+    const char *variant = options->variant;
+    return variant && strcmp(variant, "gpu") != 0 && strcmp(variant, "cpu") != 0;
+}
+
+static clpool_status open_opencl(const clp_options *options, const char *name, clp_target *target,
+                                 clpool_error *error)
+{
+    const clpool_context_options context_options = {
+        .struct_size = sizeof context_options,
+        .device = name,
+        .log = print_warning,
+        .cache_dir = options->cache_dir,
+        .no_disk_cache = options->no_cache,
+        .tuning_file = options->db,
+        .no_tuning = options->no_tuning,
+    };
+    clpool_status status = clpool_context_create(&context_options, &target->context, error);
+    if (status == CLPOOL_OK)
+        status = clpool_context_describe(target->context, &target->info, error);
+    if (status != CLPOOL_OK)
+        clp_target_close(target);
+    /* A name that matches nothing is a mistake in the command, unlike a missing driver. */
+    if (status == CLPOOL_NO_DEVICE && name)
+        status = error->status = CLPOOL_INVALID_ARGUMENT;
+    return status;
+}
+
+clpool_status clp_target_open(const clp_options *options, clp_target *target, clpool_error *error)
+{
+    *target = (clp_target){.info = {.struct_size = sizeof target->info, .name = "CPU reference"}};
+    const char *name = options->device ? options->device : "auto";
+    if (forces_variant(options))
+        CLP_TRY(clp_choice_parse(options->variant, &(clp_choice){0}, error));
+
+    if (strcasecmp(name, "reference") == 0) {
+        if (forces_variant(options))
+            return CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT,
+                            "--variant %s needs an OpenCL device, not the reference",
+                            options->variant);
+        return CLPOOL_OK;
+    }
+    const bool is_auto = strcasecmp(name, "auto") == 0;
+    const bool takes_best = is_auto || strcasecmp(name, "opencl") == 0;
+    const clpool_status status = open_opencl(options, takes_best ? NULL : name, target, error);
+    if (status != CLPOOL_NO_DEVICE || !is_auto || forces_variant(options))
+        return status;
+    clp_say("no OpenCL device was found: using the CPU reference");
+    return CLPOOL_OK;
+}
+
+void clp_target_close(clp_target *target)
+{
+    clpool_context_destroy(target->context);
+    target->context = NULL;
+}
+
+clpool_status clp_target_plan(const clp_target *target, const clp_options *options,
+                              const clp_layer *layer, clpool_plan **plan, clpool_error *error)
+{
+    const clpool_plan_options plan_options = {.struct_size = sizeof plan_options,
+                                              .variant = options->variant};
+    *plan = NULL;
+    if (!target->context)
+        return CLPOOL_OK;
+    return clpool_plan_create(target->context, &layer->problem, &plan_options, plan, error);
+}

@@ -1,0 +1,40 @@
+/* NumPy's .npy files. */
+#ifndef CLP_CLI_NPY_H
+#define CLP_CLI_NPY_H
+
+#include "problem/error.h"
+
+#include <clpool/problem.h>
+#include <stdio.h>
+
+#define CLP_NPY_MAX_HEADER 65535
+#define CLP_NPY_NATIVE_ORDER (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<')
+#define CLP_BAD_FILE(error, ...) CLP_FAIL(error, CLPOOL_FILE_ERROR, __VA_ARGS__)
+
+typedef struct clp_npy_header {
+    clpool_type type;
+    int32_t rank;
+    int64_t shape[CLPOOL_MAX_RANK];
+    bool fortran_order;
+    bool swapped; /* not in this machine's byte order */
+} clp_npy_header;
+
+/* NumPy's code for a type, less the byte order: "f4". */
+const char *clp_npy_type_code(clpool_type type);
+
+/* Reads the Python dictionary that describes the array. */
+clpool_status clp_npy_parse_header(const char *text, clp_npy_header *header, clpool_error *error);
+
+/* Reads up to the data. A file that can seek is refused here if it is too short for its shape. */
+clpool_status clp_npy_read_header(FILE *file, clp_npy_header *header, clpool_error *error);
+
+size_t clp_npy_data_bytes(const clp_npy_header *header);
+
+/* Fills `data` in C order and this machine's byte order. */
+clpool_status clp_npy_read_data(FILE *file, const clp_npy_header *header, void *data,
+                                clpool_error *error);
+
+/* Writes version 1.0 from data in C order. Returns false, with errno set, if it cannot. */
+bool clp_npy_write(FILE *file, const clp_npy_header *header, const void *data);
+
+#endif

@@ -1,0 +1,181 @@
+#include "cli/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MOST_LINKS 40
+
+/* The helpers here return false with errno set. */
+static bool fail_with(int number)
+{
+    errno = number;
+    return false;
+}
+
+static bool join(char path[PATH_MAX], const char *folder, const char *name)
+{
+    const bool needs_slash = *folder && folder[strlen(folder) - 1] != '/';
+    return snprintf(path, PATH_MAX, "%s%s%s", folder, needs_slash ? "/" : "", name) < PATH_MAX ||
+           fail_with(ENAMETOOLONG);
+}
+
+static const char *folder_of(const char *path, char copy[PATH_MAX])
+{
+    snprintf(copy, PATH_MAX, "%s", path);
+    return dirname(copy);
+}
+
+/* /dev/stdout links to one of these. Reopening it would lose the shell's offset and its >>. */
+static int descriptor_named(const char *path)
+{
+    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    for (size_t i = 0; i < CLP_COUNT_OF(folders); i++) {
+        const size_t length = strlen(folders[i]);
+        if (strncmp(path, folders[i], length) != 0)
+            continue;
+        char *end;
+        const long number = strtol(path + length, &end, 10);
+        if (end != path + length && !*end && number >= 0 && number <= INT_MAX)
+            return (int)number;
+    }
+    return -1;
+}
+
+/* Unlike realpath, this also follows a link whose target does not exist yet. */
+static bool follow_links(clp_output *output)
+{
+    for (int links = 0; links < MOST_LINKS; links++) {
+        char target[PATH_MAX] = {0}, folder[PATH_MAX];
+        output->descriptor = descriptor_named(output->path);
+        if (output->descriptor >= 0 || readlink(output->path, target, sizeof target - 1) < 0)
+            return true;
+        if (!join(output->path, *target == '/' ? "" : folder_of(output->path, folder), target))
+            return false;
+    }
+    return fail_with(ELOOP);
+}
+
+/* Makes the path absolute, so that two names for one file compare equal. */
+static bool check_folder(clp_output *output)
+{
+    char copy[PATH_MAX], folder[PATH_MAX];
+    if (output->path[strlen(output->path) - 1] == '/')
+        return fail_with(EISDIR);
+    if (!realpath(folder_of(output->path, copy), folder) || access(folder, W_OK | X_OK) != 0)
+        return false;
+    memcpy(copy, output->path, sizeof copy);
+    return join(output->path, folder, basename(copy));
+}
+
+static bool check_path(clp_output *output)
+{
+    struct stat found;
+    if (stat(output->path, &found) != 0) {
+        if (errno != ENOENT)
+            return false;
+        const mode_t mask = umask(0);
+        umask(mask);
+        output->mode = 0666 & ~mask;
+        return check_folder(output);
+    }
+    if (S_ISDIR(found.st_mode))
+        return fail_with(EISDIR);
+    output->is_stream = !S_ISREG(found.st_mode);
+    output->mode = found.st_mode & 0777;
+    output->owner = found.st_uid;
+    output->group = found.st_gid;
+    return access(output->path, W_OK) == 0 && (output->is_stream || check_folder(output));
+}
+
+static bool locate(clp_output *output)
+{
+    const char *name = strcmp(output->name, "-") == 0 ? "/dev/fd/1" : output->name;
+    if (!join(output->path, "", name) || !follow_links(output))
+        return false;
+    output->is_stream = output->descriptor >= 0;
+    return output->is_stream ? fcntl(output->descriptor, F_GETFL) >= 0 : check_path(output);
+}
+
+static clpool_status refuse(const clp_output *output, clpool_error *error)
+{
+    return CLP_BAD_FILE(error, "cannot write %s: %s", output->name, strerror(errno));
+}
+
+clpool_status clp_output_prepare(const char *name, clp_output *output, clpool_error *error)
+{
+    *output = (clp_output){.name = name, .owner = (uid_t)-1, .group = (gid_t)-1};
+    return locate(output) ? CLPOOL_OK : refuse(output, error);
+}
+
+static bool write_and_close(int descriptor, const clp_output *output)
+{
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
+    if (!file)
+        return false;
+    const bool written = clp_npy_write(file, &output->header, output->data) && fflush(file) == 0 &&
+                         (output->is_stream || fsync(descriptor) == 0);
+    const int cause = errno;
+    return fclose(file) == 0 && (written || fail_with(cause));
+}
+
+static bool stage_file(clp_output *output)
+{
+    char folder[PATH_MAX], staged[PATH_MAX];
+    if (output->is_stream)
+        return true;
+    if (!join(staged, folder_of(output->path, folder), ".clpool-XXXXXX"))
+        return false;
+    const int descriptor = mkstemp(staged);
+    if (descriptor < 0)
+        return false;
+    memcpy(output->staged, staged, sizeof staged);
+    /* Not every user or file system can keep these, and the result matters more. */
+    (void)!fchown(descriptor, output->owner, output->group);
+    (void)fchmod(descriptor, output->mode);
+    return write_and_close(descriptor, output);
+}
+
+static bool write_stream(clp_output *output)
+{
+    if (!output->is_stream)
+        return true;
+    return write_and_close(
+        output->descriptor >= 0 ? dup(output->descriptor) : open(output->path, O_WRONLY), output);
+}
+
+static bool replace_file(clp_output *output)
+{
+    if (!output->is_stream && rename(output->staged, output->path) != 0)
+        return false;
+    output->staged[0] = '\0';
+    return true;
+}
+
+/* Whatever may fail for want of space comes before anything is replaced. */
+static clpool_status save_in_steps(clp_output *outputs, size_t count, clpool_error *error)
+{
+    static bool (*const steps[])(clp_output *) = {stage_file, write_stream, replace_file};
+    for (size_t step = 0; step < CLP_COUNT_OF(steps); step++)
+        for (size_t i = 0; i < count; i++)
+            if (!steps[step](&outputs[i]))
+                return refuse(&outputs[i], error);
+    return CLPOOL_OK;
+}
+
+clpool_status clp_outputs_save(clp_output *outputs, size_t count, clpool_error *error)
+{
+    /* A closed pipe or a size limit becomes an error, after which the staged files are removed. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    const clpool_status status = save_in_steps(outputs, count, error);
+    for (size_t i = 0; i < count; i++)
+        if (outputs[i].staged[0])
+            unlink(outputs[i].staged);
+    return status;
+}

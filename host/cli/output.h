@@ -1,0 +1,31 @@
+/* Result files, which replace what was there only once all of them are written. */
+#ifndef CLP_CLI_OUTPUT_H
+#define CLP_CLI_OUTPUT_H
+
+#include "cli/npy.h"
+
+#include <limits.h>
+#include <sys/types.h>
+
+typedef struct clp_output {
+    const char *name;    /* as the user gave it */
+    char path[PATH_MAX]; /* past every link */
+    /* A pipe, a device or an open descriptor is written in place. */
+    bool is_stream;
+    int descriptor; /* or -1 */
+    mode_t mode;
+    uid_t owner; /* -1 for a new file */
+    gid_t group;
+    char staged[PATH_MAX]; /* the finished file beside `path`, until it is renamed */
+
+    /* The caller sets these before saving. */
+    clp_npy_header header;
+    const void *data;
+} clp_output;
+
+/* Finds where `name` leads and refuses a place that cannot be written. It changes nothing. */
+clpool_status clp_output_prepare(const char *name, clp_output *output, clpool_error *error);
+
+clpool_status clp_outputs_save(clp_output *outputs, size_t count, clpool_error *error);
+
+#endif
