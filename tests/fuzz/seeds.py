@@ -1,0 +1,60 @@
+"""seeds.py TARGET FOLDER: write a fuzzer's first inputs into FOLDER, and its words to FOLDER.dict."""
+
+import re
+import sys
+from pathlib import Path
+
+PROBLEMS = [
+    "avg_pool type=u8 shape=1x5x5x3 kernel=3x3 stride=1x1 pad=same act=relu6 quant=0.05,128",
+    "avg_pool type=s8 shape=1x4x4x2 kernel=2 pad=0x0,1x1 count_pad=1 out_quant=0.3,-2 round=even",
+    "avg_pool type=f16 shape=1x7x2 kernel=3 stride=2 ceil=1 divisor=4 in_pitch=3 out_pitch=5",
+    "max_pool type=bf16 shape=1x2x5x5 layout=nchw kernel=2 dilation=2 pad=same_lower indices=1",
+    "max_pool type=s16 shape=2x3x3x3x2 adaptive=2 indices=1 index_type=s32 index_base=tensor",
+    "max_pool type=u8 shape=1x2x2x6 depth=3 clamp=10,200",
+    "lp_pool type=f32 shape=1x4x4x2 kernel=global p=3.5 clamp=-inf,1e3",
+    "L2_POOL  type = f32 shape=0 x 4 x 4 x 1 kernel=2 pad=valid layout=nhwc act=relu1",
+    "mean type=s8 shape=2x3x4 axes=1,-1 keep_dims=1 round=litert quant=0.5,1 out_quant=0.25,0",
+    "mean type=s64 shape=2x3 axes=all round=zero clamp=-5,9007199254740992",
+    "argmin type=s32 shape=3x4 axes=1 tie=last index_type=s64",
+    "argmax type=f32 shape=5 tie=first",
+    "var type=f32 shape=2x1x2x1x2x1x2x1 axes=0,2,4 correction=1 act=relu",
+    "std type=f16 shape=scalar axes=none",
+    "any type=bool shape=3x0x2 axes=1",
+    "all type=bool shape=4",
+    *(f"{op} type=s32 shape=2x5 axes=0" for op in "sum max min prod l1 sum_square".split()),
+    *(f"{op} type=f32 shape=2x5 axes=1" for op in "l2 log_sum log_sum_exp".split()),
+]
+EXTREMES = [str(2**bits + step) for bits in (20, 31, 40, 56, 63) for step in (-1, 0)]
+
+
+def npy(version, descr, fortran_order, shape, size):
+    header = repr({"descr": descr, "fortran_order": fortran_order, "shape": shape}) + "  \n"
+    length = len(header).to_bytes(2 if version == 1 else 4, "little")
+    return b"\x93NUMPY" + bytes([version, 0]) + length + header.encode() + bytes(range(size))
+
+
+def npy_seeds():
+    codes = ["<f4", ">f2", "<V2", "|u1", "|i1", ">i2", "=i4", ">i8", "|b1", "<f8", [("a", "<f4")]]
+    shapes = [(), (3,), (2, 3), (2, 0, 3), (2, 1, 2, 1, 2, 1, 2, 1)]
+    return [
+        npy(1 + i % 3, code, i % 2 == 1, shape, 128)
+        for i, code in enumerate(codes)
+        for shape in shapes
+    ]
+
+
+def problem_seeds():
+    return [problem.encode() for problem in PROBLEMS]
+
+
+def main(target, folder):
+    seeds = {"problem": problem_seeds, "npy": npy_seeds}[target]()
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(seeds):
+        Path(folder, f"seed-{number}").write_bytes(seed)
+    words = {word.decode() for seed in seeds for word in re.findall(rb"[A-Za-z]\w+=?", seed)}
+    Path(f"{folder}.dict").write_text("".join(f'"{word}"\n' for word in sorted(words) + EXTREMES))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
