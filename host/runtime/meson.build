@@ -1,4 +1,5 @@
 library_sources += files(
+  'blas.c',
   'driver_error.c',
   'files.c',
   'log.c',
