@@ -14,6 +14,11 @@ typedef struct clp_tuning clp_tuning;
 clpool_status clp_tuning_open(const char *path, const clpool_device_info *device,
                               const clp_logger *logger, clp_tuning **tuning, clpool_error *error);
 
+/* The same from texts in memory. The shipped one ends with a NUL. */
+clpool_status clp_tuning_open_text(const char *user, size_t user_size, const char *shipped,
+                                   const clpool_device_info *device, const clp_logger *logger,
+                                   clp_tuning **tuning, clpool_error *error);
+
 /* NULL is ignored. */
 void clp_tuning_close(clp_tuning *tuning);
 
@@ -21,5 +26,10 @@ void clp_tuning_close(clp_tuning *tuning);
  * source. Returns CLPOOL_CHOICE_HEURISTIC if there is none. */
 clpool_choice_source clp_tuning_recipe(clp_tuning *tuning, const clp_layer *layer,
                                        const clp_device_facts *facts, clp_recipe *recipe);
+
+/* Parses a tuning file in memory, as clp_document_parse does, and counts the entries of any device
+ * whose choice makes a recipe for their own problem. */
+clpool_status clp_tuning_count_usable(const char *text, size_t size, const clp_device_facts *facts,
+                                      size_t *usable, clpool_error *error);
 
 #endif

@@ -1,0 +1,70 @@
+#include "search/transfer.h"
+
+#include "problem/arithmetic.h"
+#include "problem/error.h"
+#include "search/document.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Within this factor of its batch, a choice is used as it is. */
+#define NEAR_BATCH_RATIO 4
+
+double clp_batch_ratio(int64_t a, int64_t b)
+{
+    return (double)clp_max(clp_max(a, b), 1) / (double)clp_max(clp_min(a, b), 1);
+}
+
+/* What the heuristic picks, and the defaults of `variant`. */
+typedef struct defaults {
+    const clp_variant *picked;
+    clp_choice choice;
+} defaults;
+
+static clpool_status defaults_for(const clp_layer *layer, const clp_device_facts *facts,
+                                  const clp_variant *variant, defaults *found, clpool_error *error)
+{
+    clp_recipe recipe;
+    CLP_TRY(clp_recipe_choose(layer, facts, NULL, &recipe, error));
+    found->picked = recipe.choice.variant;
+    CLP_TRY(clp_recipe_make(layer, facts, &(clp_choice){.variant = variant}, &recipe, error));
+    found->choice = recipe.choice;
+    return CLPOOL_OK;
+}
+
+/* The heuristic knows what depends on the amount of work: wherever it answers differently at the
+ * two batches, a measurement at one says nothing about the other. */
+static clpool_status release_batch_knobs(clp_choice *choice, int64_t tuned_batch,
+                                         const clp_layer *layer, const clp_device_facts *facts,
+                                         clpool_error *error)
+{
+    clpool_problem problem = layer->problem;
+    problem.shape[0] = tuned_batch;
+    clp_layer tuned;
+    CLP_TRY(clp_layer_make(&problem, &tuned, error));
+    defaults here, there;
+    CLP_TRY(defaults_for(layer, facts, choice->variant, &here, error));
+    CLP_TRY(defaults_for(&tuned, facts, choice->variant, &there, error));
+    if (choice->variant->family == CLP_FAMILY_LIBRARY ||
+        (here.picked != there.picked && here.picked != choice->variant))
+        return CLP_FAIL(error, CLPOOL_UNSUPPORTED,
+                        "%s won at batch %" PRId64 ", which is too unlike batch %" PRId64,
+                        choice->variant->name, tuned_batch, layer->problem.shape[0]);
+    for (int knob = 0; knob < CLP_KNOB_COUNT; knob++)
+        if (knob == CLP_KNOB_SPLIT || here.choice.knobs[knob] != there.choice.knobs[knob])
+            choice->knobs[knob] = 0;
+    return CLPOOL_OK;
+}
+
+clpool_status clp_transfer_choice(const char *text, int64_t tuned_batch, const clp_layer *layer,
+                                  const clp_device_facts *facts, clp_recipe *recipe,
+                                  clpool_error *error)
+{
+    if (strcmp(text, CLP_DEFAULT_CHOICE) == 0)
+        return clp_recipe_choose(layer, facts, NULL, recipe, error);
+    clp_choice choice;
+    CLP_TRY(clp_choice_parse(text, &choice, error));
+    if (clp_batch_ratio(tuned_batch, layer->problem.shape[0]) > NEAR_BATCH_RATIO)
+        CLP_TRY(release_batch_knobs(&choice, tuned_batch, layer, facts, error));
+    return clp_recipe_make(layer, facts, &choice, recipe, error);
+}
