@@ -42,6 +42,8 @@ void clp_drop_defaults(clpool_problem *problem)
 
     problem->has_axes |= problem->axis_count != 0;
     problem->has_clamp |= problem->clamp_min != 0 || problem->clamp_max != 0;
+    if (!problem->has_clamp)
+        problem->clamp_min = problem->clamp_max = 0; /* either may have been -0 */
     problem->has_out_quant |= problem->out_scale != 0 || problem->out_zero_point != 0;
     if (problem->scale == 0)
         problem->scale = 1;

@@ -189,7 +189,7 @@ static void describe_form(const clp_key *key, const clpool_problem *problem, clp
         [CLP_FORM_WORD] = "",
         [CLP_FORM_FLAG] = "0 or 1",
         [CLP_FORM_COUNT] = "a positive whole number",
-        [CLP_FORM_REAL] = "a positive number",
+        [CLP_FORM_REAL] = "a number, as in 1 or 2.5",
         [CLP_FORM_SPATIAL] = "one positive size, or one for each spatial axis as in 2x2",
         [CLP_FORM_TYPE] = "f32, f16, bf16, u8, s8, s16, s32, s64 or bool",
         [CLP_FORM_SHAPE] = "sizes as in 1x7x7x64, or scalar",
