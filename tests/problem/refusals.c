@@ -1,0 +1,239 @@
+/* What is refused, and that the message names the cause. */
+#include "problem/error.h"
+#include "problem/keys.h"
+#include "support/suite.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#define AVG "avg_pool type=f32 shape=1x6x6x4"
+#define MAX "max_pool type=u8 shape=1x6x6x4"
+#define MEAN "mean type=f32 shape=2x3x4"
+
+static clpool_error refusal_of(const char *text)
+{
+    clpool_problem problem = {.struct_size = sizeof problem};
+    clpool_error error;
+    ck_assert_msg(clpool_problem_parse(text, &problem, &error) == CLPOOL_INVALID_PROBLEM,
+                  "not refused: %s", text);
+    return error;
+}
+
+/* A word of the message, and the problem. */
+static const char *const refusals[][2] = {
+    {"empty", " "},
+    {"'maxpool'", "maxpool type=f32 shape=1x4x1 kernel=2"},
+    {"'type' is missing", "mean shape=2"},
+    {"'shape' is missing", "mean type=f32"},
+    {"'f64'", "mean type=f64 shape=2"},
+    {"'kernel' has no value", AVG " kernel= stride=2"},
+    {"'ceil' has no value", AVG " kernel=2 ceil"},
+    {"'2x'", AVG " kernel=2x"},
+    {"'2.5'", AVG " kernel=2.5"},
+    {"'2x2x2'", AVG " kernel=2x2x2"},
+    {"'0'", AVG " kernel=2 stride=0"},
+    {"'0'", AVG " kernel=2 dilation=0"},
+    {"'0'", AVG " adaptive=0"},
+    {"'0'", AVG " kernel=2 divisor=0"},
+    {"'-1'", AVG " kernel=2 pad=-1"},
+    {"same_lower", AVG " kernel=2 pad=full"},
+    {"0 or 1", AVG " kernel=2 ceil=10"},
+    {"'2x-3'", "mean type=f32 shape=2x-3"},
+    {"rank 2", "max_pool type=f32 shape=4x4 kernel=2"},
+    {"rank 6", "max_pool type=f32 shape=1x2x2x2x2x1 kernel=2"},
+    {"batch", "max_pool type=f32 shape=1x4x4x0 kernel=2"},
+    {"needs a window", AVG},
+    {"second window", AVG " kernel=global adaptive=2"},
+    {"second window", MAX " kernel=2 depth=2"},
+    {"spans 7", AVG " kernel=3 dilation=3"},
+    {"no element", AVG " kernel=2 pad=2,0"},
+    {"no element", AVG " kernel=2 pad=0,2"},
+    {"dilation", "max_pool type=f32 shape=1x2x1 kernel=2 dilation=3 stride=1 pad=1"},
+    {"does not divide", MAX " depth=3"},
+    {"less than the 4", AVG " kernel=2 in_pitch=3"},
+    {"less than the 2", MAX " depth=2 out_pitch=1"},
+    {"'p'", "lp_pool type=f32 shape=1x4x1 kernel=2 p=0"},
+    {"0.5", "lp_pool type=f32 shape=1x4x1 kernel=2 p=0.5"},
+    {"finite", "lp_pool type=f32 shape=1x4x1 kernel=2 p=inf"},
+    {"-1", "var type=f32 shape=4 correction=-1"},
+    {"rank 3", MEAN " axes=3"},
+    {"rank 3", MEAN " axes=-4"},
+    {"'1,'", MEAN " axes=1,"},
+    {"exactly one", "argmax type=f32 shape=2x3"},
+    {"exactly one", "argmin type=f32 shape=2x3 axes=none"},
+    {"empty", "argmin type=f32 shape=2x0 axes=1"},
+    {"empty", "mean type=s32 shape=0x2 axes=0"},
+    {"'-1,0'", MAX " kernel=2 quant=-1,0"},
+    {"'1e-60,0'", MAX " kernel=2 quant=1e-60,0"},
+    {"finite", MAX " kernel=2 quant=1e60,0"},
+    {"'0.5'", MAX " kernel=2 quant=0.5"},
+    {"'0,5,3'", MAX " kernel=2 quant=0,5,3"},
+    {"256", MAX " kernel=2 quant=1,256"},
+    {"-1", MAX " kernel=2 out_quant=1,-1"},
+    {"low to high", MEAN " clamp=1,0"},
+    {"'nan,1'", MEAN " clamp=nan,1"},
+    {"whole", MAX " kernel=2 clamp=0.5,3"},
+    {"type's range", MAX " kernel=2 clamp=256,300"},
+    {"shares no value", MEAN " act=relu clamp=-2,-1"},
+    {"binary64", "sum type=s64 shape=2 clamp=0,9007199254740993"},
+    /* Limits. */
+    {"rank 9", "sum type=f32 shape=1x1x1x1x1x1x1x1x1"},
+    {"2^56", "sum type=f32 shape=72057594037927937"},
+    {"2^56", "sum type=f32 shape=0x4294967296x4294967296"},
+    {"'shape'", "sum type=f32 shape=99999999999999999999"},
+    {"1099511627776", AVG " kernel=1099511627777 pad=same"},
+    {"1048576", AVG " kernel=1 dilation=1048577"},
+    {"2^56", AVG " adaptive=1000000000"},
+    {"2^56", AVG " kernel=2 in_pitch=9223372036854775807"},
+    {"2147483649", "argmax type=u8 shape=2147483649 index_type=s32"},
+    {"positions", "max_pool type=u8 shape=3x1073741824x1 kernel=1 indices=1 index_type=s32 "
+                  "index_base=tensor"},
+};
+
+START_TEST(the_message_names_the_cause)
+{
+    const clpool_error error = refusal_of(refusals[_i][1]);
+    ck_assert_msg(strstr(error.message, refusals[_i][0]), "%s: %s", refusals[_i][1], error.message);
+}
+END_TEST
+
+/* An unknown, repeated or misplaced key, and the problem. */
+static const char *const bad_keys[][2] = {
+    {"strides", AVG " kernel=2 strides=2 pad=same"},
+    {"stride", AVG " stride=2 kernel=2 stride=2"},
+    {"layout", MEAN " axes=1 layout=nchw"},
+    {"kernel", MEAN " kernel=2"},
+    {"kernel", MEAN " kernel=global"},
+    {"adaptive", MEAN " adaptive=2"},
+    {"in_pitch", MEAN " in_pitch=8"},
+    {"in_pitch", AVG " layout=nchw kernel=2 in_pitch=8"},
+    {"out_pitch", AVG " layout=nchw kernel=2 out_pitch=8"},
+    {"stride", AVG " kernel=global stride=2"},
+    {"stride", MEAN " stride=2"},
+    {"dilation", AVG " adaptive=2 dilation=2"},
+    {"pad", MAX " depth=2 pad=same"},
+    {"pad", AVG " kernel=global pad=1"},
+    {"ceil", AVG " kernel=2 pad=same ceil=1"},
+    {"ceil", AVG " kernel=2 pad=same_lower ceil=1"},
+    {"ceil", AVG " adaptive=2 ceil=1"},
+    {"count_pad", MAX " kernel=2 pad=1 count_pad=1"},
+    {"divisor", MAX " kernel=2 divisor=3"},
+    {"divisor", "avg_pool type=u8 shape=1x4x1 kernel=2 divisor=3"},
+    {"p", "l2_pool type=f32 shape=1x4x1 kernel=2 p=3"},
+    {"depth", AVG " depth=2"},
+    {"indices", AVG " kernel=2 indices=1"},
+    {"index_type", MAX " kernel=2 index_type=s32"},
+    {"index_base", MAX " kernel=2 index_base=tensor"},
+    {"index_base", "argmax type=f32 shape=4 index_base=tensor"},
+    {"axes", AVG " kernel=2 axes=1"},
+    {"axes", AVG " kernel=2 axes=none"},
+    {"keep_dims", AVG " kernel=2 keep_dims=1"},
+    {"tie", "max type=f32 shape=4 tie=last"},
+    {"correction", MEAN " correction=1"},
+    {"act", "any type=bool shape=4 act=relu"},
+    {"clamp", "argmax type=f32 shape=4 clamp=0,1"},
+    {"quant", MEAN " quant=0.5,0"},
+    {"quant", "mean type=s32 shape=4 quant=1,1"},
+    {"out_quant", MEAN " out_quant=0.5,0"},
+    {"out_quant", "argmax type=u8 shape=4 quant=0.5,0 out_quant=2,0"},
+    {"round", MEAN " round=zero"},
+    {"round", "mean type=s32 shape=4 round=litert"},
+    {"round", "avg_pool type=u8 shape=1x4x1 kernel=2 round=litert"},
+};
+
+START_TEST(an_error_quotes_its_key_alone)
+{
+    const char *bad_key = bad_keys[_i][0];
+    const clpool_error error = refusal_of(bad_keys[_i][1]);
+    char quoted[32];
+    snprintf(quoted, sizeof quoted, "'%s'", bad_key);
+    ck_assert_msg(strstr(error.message, quoted), "no %s in: %s", quoted, error.message);
+    ck_assert_msg(!strchr(error.message, '='), "echoes the line: %s", error.message);
+    for (const clp_key *key = clp_keys; key->name; key++) {
+        /* One letter is in any sentence, and a key may be part of the bad one. */
+        if (strlen(key->name) > 1 && !strstr(bad_key, key->name))
+            ck_assert_msg(!strstr(error.message, key->name), "%s in: %s", key->name, error.message);
+    }
+}
+END_TEST
+
+START_TEST(each_operator_takes_its_types_only)
+{
+    /* The operators, and a digit for each of f32 f16 bf16 u8 s8 s16 s32 s64 bool. */
+    static const char *const groups[][2] = {
+        {" avg_pool max_pool ", "111111000"},
+        {" mean sum max min argmax argmin ", "111111110"},
+        {" prod l1 sum_square ", "111000110"},
+        {" any all ", "000000001"},
+        {" l2_pool lp_pool l2 log_sum log_sum_exp var std ", "111000000"},
+    };
+    const char *op = clpool_op_name((clpool_op)_i), *takes = "";
+    char word[32];
+    snprintf(word, sizeof word, " %s ", op);
+    for (size_t i = 0; i < CLP_COUNT_OF(groups); i++)
+        takes = strstr(groups[i][0], word) ? groups[i][1] : takes;
+    ck_assert_uint_eq(strlen(takes), CLPOOL_TYPE_BOOL);
+
+    for (clpool_type type = 1; type <= CLPOOL_TYPE_BOOL; type++) {
+        char text[128];
+        snprintf(text, sizeof text, "%s type=%s shape=1x2x1 %s", op, clpool_type_name(type),
+                 strstr(op, "pool") ? "kernel=2" : "axes=1");
+        clpool_problem problem = {.struct_size = sizeof problem};
+        if (takes[type - 1] == '1')
+            ASSERT_OK(clpool_problem_parse(text, &problem, &error));
+        else
+            ASSERT_FAILS(clpool_problem_parse(text, &problem, &error), CLPOOL_INVALID_PROBLEM,
+                         clpool_type_name(type));
+    }
+}
+END_TEST
+
+static void assert_refused(const clpool_problem *problem, const char *word)
+{
+    ASSERT_FAILS(clpool_problem_check(problem, NULL, &error), CLPOOL_INVALID_PROBLEM, word);
+}
+
+/* Spoils one field of a copy of `good`. */
+#define ASSERT_REFUSES(good, assignment, word)                                                     \
+    do {                                                                                           \
+        clpool_problem bad = good;                                                                 \
+        (assignment);                                                                              \
+        assert_refused(&bad, word);                                                                \
+    } while (0)
+
+START_TEST(structs_are_refused_for_what_text_cannot_say)
+{
+    clpool_problem pool = {.struct_size = sizeof pool}, mean = pool;
+    ASSERT_OK(clpool_problem_parse(AVG " kernel=2", &pool, &error));
+    ASSERT_OK(clpool_problem_parse(MEAN " axes=1", &mean, &error));
+    ASSERT_REFUSES(pool, bad.op = 0, "operator 0");
+    ASSERT_REFUSES(pool, bad.type = 77, "type 77");
+    ASSERT_REFUSES(pool, bad.layout = 2, "layout");
+    ASSERT_REFUSES(pool, bad.pad = 3, "pad");
+    ASSERT_REFUSES(pool, bad.act = 9, "act");
+    ASSERT_REFUSES(pool, bad.reserved = 1, "reserved");
+    ASSERT_REFUSES(pool, bad.rank = -1, "rank -1");
+    ASSERT_REFUSES(pool, bad.shape[4] = 2, "past its rank");
+    ASSERT_REFUSES(pool, bad.shape[0] = -2, "-2");
+    ASSERT_REFUSES(pool, bad.kernel[1] = 0, "kernel");
+    ASSERT_REFUSES(pool, bad.kernel[2] = 2, "kernel");
+    ASSERT_REFUSES(pool, bad.stride[0] = -1, "stride");
+    ASSERT_REFUSES(pool, bad.pad_after[0] = -1, "pad");
+    ASSERT_REFUSES(pool, bad.global = true, "second window");
+    ASSERT_REFUSES(pool, bad.divisor = -4, "-4");
+    ASSERT_REFUSES(pool, bad.clamp_max = NAN, "clamp");
+    ASSERT_REFUSES(mean, bad.axis_count = 9, "9 entries");
+    ASSERT_REFUSES(mean, bad.axes[0] = INT32_MIN, "axes");
+}
+END_TEST
+
+Suite *make_suite(void)
+{
+    Suite *suite = suite_create("refusals");
+    TCase *tests = add_case(suite, "refusals");
+    tcase_add_loop_test(tests, the_message_names_the_cause, 0, CLP_COUNT_OF(refusals));
+    tcase_add_loop_test(tests, an_error_quotes_its_key_alone, 0, CLP_COUNT_OF(bad_keys));
+    tcase_add_loop_test(tests, each_operator_takes_its_types_only, 1, CLPOOL_OP_STD + 1);
+    tcase_add_test(tests, structs_are_refused_for_what_text_cannot_say);
+    return suite;
+}
