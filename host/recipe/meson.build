@@ -1,0 +1,18 @@
+library_sources += files(
+  'clblast.c',
+  'compose.c',
+  'cpu_direct.c',
+  'cpu_family.c',
+  'cpu_reductions.c',
+  'cpu_separable.c',
+  'draft.c',
+  'fold.c',
+  'geometry.c',
+  'gpu_family.c',
+  'gpu_reductions.c',
+  'gpu_windows.c',
+  'heuristic.c',
+  'recipe.c',
+  'split.c',
+  'variants.c',
+)

@@ -33,6 +33,7 @@ typedef enum clp_knob {
 } clp_knob;
 
 #define CLP_KNOB_VALUES 8
+#define CLP_LARGEST_KNOB 65536
 
 /* A knob of a variant, and the values worth trying; a 0 ends the list. Other positive values may
  * be valid too. */

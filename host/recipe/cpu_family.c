@@ -1,0 +1,40 @@
+#include "recipe/cpu_family.h"
+
+/* Less work than this takes less time than handing it to another thread. */
+#define LEAST_BYTES_FOR_A_WORK_ITEM (16 * 1024)
+/* PoCL compiles a kernel again for a grid of 65535 or more. */
+#define MOST_WORK_ITEMS 16384
+
+int64_t clp_cpu_lanes(const clp_draft *draft)
+{
+    return clp_min(clp_max(16, 64 / draft->fold.work_bytes), clp_most_lanes(draft));
+}
+
+int64_t clp_cpu_prefetch(clp_draft *draft)
+{
+    return clp_knob_or(draft, CLP_KNOB_PREFETCH, 2048);
+}
+
+int64_t clp_cpu_work_items(clp_draft *draft, int64_t split)
+{
+    const clpool_problem_info *info = &draft->layer->info;
+    const int64_t bytes =
+        (int64_t)(info->input_elements + info->output_elements) * draft->element_bytes;
+    const int64_t units = clp_max(draft->device->compute_units, 1);
+    const int64_t wanted =
+        clp_min(units * clp_knob_or(draft, CLP_KNOB_SPLIT, split), MOST_WORK_ITEMS);
+    const int64_t worthwhile = clp_limit(bytes / LEAST_BYTES_FOR_A_WORK_ITEM, 1, wanted);
+    return worthwhile > units ? worthwhile / units * units : worthwhile;
+}
+
+void clp_cpu_launch(clp_draft *draft, const char *skeleton, int64_t tasks, int64_t work_items)
+{
+    const int64_t share = clp_max(clp_ceil_div(tasks, work_items), 1);
+    draft->recipe->arguments.share = share;
+    draft->recipe->local_bytes = clp_max(draft->recipe->local_bytes, clp_acc_bytes(draft));
+    clp_add_source(draft, "cpu", "share");
+    clp_add_source(draft, "cpu", skeleton);
+    clp_add_launch(draft, (clp_launch){.kernel = draft->geometry.reduces ? "reduce" : "pool",
+                                       .global = clp_ceil_div(tasks, share),
+                                       .local = 1});
+}

@@ -1,0 +1,44 @@
+/* What the variants for CPU devices share. */
+#ifndef CLP_CPU_FAMILY_H
+#define CLP_CPU_FAMILY_H
+
+#include "recipe/variants.h"
+
+#define CLP_CPU_LANES                                                                              \
+    {                                                                                              \
+        CLP_KNOB_LANES,                                                                            \
+        {                                                                                          \
+            4, 8, 16, 32, 64                                                                       \
+        }                                                                                          \
+    }
+#define CLP_CPU_SPLIT                                                                              \
+    {                                                                                              \
+        CLP_KNOB_SPLIT,                                                                            \
+        {                                                                                          \
+            1, 2, 4, 8, 32                                                                         \
+        }                                                                                          \
+    }
+#define CLP_CPU_PREFETCH                                                                           \
+    {                                                                                              \
+        CLP_KNOB_PREFETCH,                                                                         \
+        {                                                                                          \
+            1, 512, 1024, 2048, 4096, 8192                                                         \
+        }                                                                                          \
+    }
+
+/* Private arrays live on a thread's stack, which some drivers keep small. */
+#define CLP_CPU_PRIVATE_BYTES (32 * 1024)
+
+/* As many lanes as fill a cache line of accumulators, and at least 16. */
+int64_t clp_cpu_lanes(const clp_draft *draft);
+
+/* Settles the prefetch knob, before composing, and returns it. */
+int64_t clp_cpu_prefetch(clp_draft *draft);
+
+/* How many work-items are worth having, with `split` for each compute unit by default. */
+int64_t clp_cpu_work_items(clp_draft *draft, int64_t split);
+
+/* Adds kernels_cl/cpu/<skeleton>.cl and deals `tasks` out to at most `work_items`. */
+void clp_cpu_launch(clp_draft *draft, const char *skeleton, int64_t tasks, int64_t work_items);
+
+#endif

@@ -1,0 +1,48 @@
+/* Cutting long reductions into pieces, and keeping long float folds accurate. */
+#include "recipe/draft.h"
+
+#define MOST_PIECES 1024
+#define LARGEST_JOIN_TEAM 64
+
+int clp_cascade_levels(const clp_draft *draft, int64_t additions)
+{
+    /* Each tier but the last takes 16 additions; the last may take 64. */
+    int levels = 1;
+    for (; draft->fold.rounds && additions > 64; additions = clp_ceil_div(additions, 16))
+        levels++;
+    return levels;
+}
+
+int64_t clp_split(clp_draft *draft, const clp_split_request *request)
+{
+    clp_arguments *arguments = &draft->recipe->arguments;
+    const int64_t granules = clp_ceil_div(request->length, request->granule);
+    const int64_t piece_bytes = clp_max(request->slots, 1) * clp_acc_bytes(draft);
+    const int64_t affordable = (int64_t)draft->layer->info.input_elements * 4 / piece_bytes;
+    int64_t pieces = request->wanted_tasks / clp_max(request->tasks, 1);
+    pieces = clp_min(clp_min(pieces, granules / request->least_granules),
+                     clp_min(affordable, MOST_PIECES));
+    arguments->splits = 1;
+    if (pieces > 1) {
+        arguments->split_length = clp_ceil_div(granules, pieces) * request->granule;
+        arguments->splits = clp_ceil_div(request->length, arguments->split_length);
+        draft->recipe->scratch_bytes = arguments->splits * piece_bytes + CLP_SCRATCH_ALIGNMENT - 1;
+    }
+    return arguments->splits;
+}
+
+void clp_join_pieces(clp_draft *draft, int64_t slots)
+{
+    if (draft->recipe->arguments.splits == 1)
+        return;
+    int64_t team = 1;
+    if (draft->recipe->choice.variant->family == CLP_FAMILY_GPU) {
+        const int64_t fits = draft->device->local_bytes / clp_acc_bytes(draft);
+        team = clp_floor_pow2(clp_min(clp_min(fits, draft->device->max_group), LARGEST_JOIN_TEAM));
+    }
+    clp_define(draft, "JOIN_TEAM", team);
+    clp_add_source(draft, "common", "join_pieces");
+    clp_add_launch(draft,
+                   (clp_launch){.kernel = "join_pieces", .global = slots * team, .local = team});
+    draft->recipe->local_bytes = clp_max(draft->recipe->local_bytes, team * clp_acc_bytes(draft));
+}

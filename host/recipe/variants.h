@@ -1,0 +1,15 @@
+/* Every kernel variant. variants.c lists them, and heuristic.c ranks them. */
+#ifndef CLP_VARIANTS_H
+#define CLP_VARIANTS_H
+
+#include "recipe/draft.h"
+
+extern const clp_variant clp_cpu_direct, clp_cpu_separable, clp_cpu_scan;
+extern const clp_variant clp_cpu_columns, clp_cpu_rows, clp_cpu_pixels;
+extern const clp_variant clp_gpu_direct, clp_gpu_tile, clp_gpu_team, clp_gpu_two_pass;
+extern const clp_variant clp_gpu_columns, clp_gpu_rows;
+extern const clp_variant clp_clblast;
+
+#define CLP_KNOBS(ranges) .knobs = (ranges), .knob_count = CLP_COUNT_OF(ranges)
+
+#endif

@@ -1,0 +1,60 @@
+/* A launch's buffers and arguments, and the kernel entry points around a skeleton. */
+
+typedef VECTOR(ELEM) elem_t;
+typedef VECTOR(VALUE) value_t;
+typedef VECTOR(TERM) term_t;
+typedef VECTOR(WORK) work_t;
+typedef VECTOR(IDX) position_t;
+
+typedef struct {
+    work_t field[FIELDS];
+} acc_t;
+
+/* How many elements a result covers, and what an average divides by. */
+typedef struct {
+    VECTOR(COUNT) elements, divisor;
+} tally_t;
+
+INLINE tally_t tally_of(COUNT elements, COUNT divisor)
+{
+    const tally_t tally = {SPLAT(COUNT, elements), SPLAT(COUNT, divisor)};
+    return tally;
+}
+
+#define SINGLE tally_of(1, 1)
+
+typedef struct {
+    const global ELEM *input;
+    global ELEM *output;
+    global INDEX *indices;
+    global WORK *scratch;
+    local acc_t *shared;
+    bool aligned; /* every whole vector of the input and output lies on a multiple of its size */
+    clp_arguments arguments;
+} job_t;
+
+#define ENTRY(name, skeleton, group, shared_count, is_aligned)                                     \
+    kernel __attribute__((reqd_work_group_size(group, 1, 1))) void name(                           \
+        const global uchar *input, global uchar *output, global uchar *indices,                    \
+        global uchar *scratch, const clp_arguments arguments)                                      \
+    {                                                                                              \
+        local acc_t shared[shared_count];                                                          \
+        const job_t job = {(const global ELEM *)(input + arguments.input_offset),                  \
+                           (global ELEM *)(output + arguments.output_offset),                      \
+                           (global INDEX *)(WRITES_VALUES ? indices + arguments.indices_offset     \
+                                                          : output + arguments.output_offset),     \
+                           (global WORK *)(scratch + arguments.scratch_offset),                    \
+                           shared,                                                                 \
+                           is_aligned,                                                             \
+                           arguments};                                                             \
+        skeleton(&job);                                                                            \
+    }
+
+/* Makes the kernel `name` from the function `name_skeleton`. */
+#if ALIGNED_ENTRY
+#define KERNEL(name, group, shared_count)                                                          \
+    ENTRY(name, name##_skeleton, group, shared_count, false)                                       \
+    ENTRY(name##_aligned, name##_skeleton, group, shared_count, true)
+#else
+#define KERNEL(name, group, shared_count) ENTRY(name, name##_skeleton, group, shared_count, false)
+#endif

@@ -1,0 +1,17 @@
+/* The second launch of a split reduction: a team of JOIN_TEAM folds each slot's pieces. */
+
+INLINE void join_pieces_skeleton(const job_t *job)
+{
+    const IDX slot = (IDX)get_group_id(0);
+    const int member = (int)get_local_id(0);
+    acc_t tiers[LEVELS];
+    cascade_start(tiers, 1);
+    if (slot < SLOTS)
+        for (IDX piece = member, added = 1; piece < PIECES; piece += JOIN_TEAM, added++)
+            cascade_add(tiers, 1, added, scratch_load(job, (size_t)piece * SLOTS + slot));
+    const acc_t acc = team_total(job, cascade_total(tiers, 1), member, JOIN_TEAM, 1);
+    if (slot < SLOTS && member == 0)
+        emit(job, acc, slot_at(job, slot));
+}
+
+ENTRY(join_pieces, join_pieces_skeleton, JOIN_TEAM, JOIN_TEAM, false)

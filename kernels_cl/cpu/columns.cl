@@ -1,0 +1,53 @@
+/* Reductions that keep the innermost axis. A task sweeps UNROLL rows at a time across BLOCK slots.
+ */
+
+#define BLOCKS CEIL_DIV(SLOTS_IN_ROW, BLOCK)
+
+INLINE void sweep(const job_t *job, const global ELEM *row, IDX position, int rows, IDX first_slot,
+                  int slots, acc_t *tiers, IDX added)
+{
+    const IDX stride = (IDX)job->arguments.reduced_stride[0];
+    for (int b = 0; b < slots; b++) {
+        const global ELEM *at = row + slot_column(job, first_slot + b);
+        acc_t acc = acc_identity();
+        for (int r = 0; r < rows; r++) {
+            if (PREFETCH_BYTES > 1)
+                PREFETCH(at + (r + ROWS_AHEAD) * stride);
+            acc = acc_combine(acc, read_some(job, at + r * stride, (int)MIN(INNER, LANES),
+                                             SPLAT(IDX, position + r)));
+        }
+        cascade_add(tiers + b, BLOCK, added, acc);
+    }
+}
+
+INLINE void reduce_skeleton(const job_t *job)
+{
+    const IDX end = end_of_tasks(job, OUTPUTS / INNER * BLOCKS * PIECES);
+    for (IDX task = first_task(job); task < end; task++) {
+        const IDX first_slot = task % BLOCKS * BLOCK, piece = task / BLOCKS % PIECES;
+        const IDX outer = task / BLOCKS / PIECES;
+        const int slots = SLOTS_IN_ROW % BLOCK ? (int)MIN(BLOCK, SLOTS_IN_ROW - first_slot) : BLOCK;
+        acc_t tiers[LEVELS * BLOCK];
+        for (int b = 0; b < slots; b++)
+            cascade_start(tiers + b, BLOCK);
+
+        const global ELEM *base = job->input + kept_offset(job, outer * INNER);
+        const range_t range = piece_range(job, piece, LENGTH);
+        IDX added = 0;
+        for (IDX position = range.begin; position < range.end;) {
+            const IDX rest = REDUCED_RANK == 1 ? range.end - position
+                                               : MIN(range.end - position, RUN - position % RUN);
+            const global ELEM *row = base + reduced_offset(job, position);
+            if (rest >= UNROLL)
+                sweep(job, row, position, UNROLL, first_slot, slots, tiers, ++added);
+            else
+                sweep(job, row, position, (int)rest, first_slot, slots, tiers, ++added);
+            position += MIN(rest, UNROLL);
+        }
+        for (int b = 0; b < slots; b++)
+            deliver(job, cascade_total(tiers + b, BLOCK), outer * SLOTS_IN_ROW + first_slot + b,
+                    piece);
+    }
+}
+
+KERNEL(reduce, 1, 1)

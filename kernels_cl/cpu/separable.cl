@@ -1,0 +1,30 @@
+/* Walks the strips, a task being one output row of one. */
+
+INLINE void clear_lines(const job_t *job)
+{
+    for (int line = 0; line < (DOUBLINGS ? 2 : 1); line++)
+        for (IDX at = 0; at < LINE_LENGTH; at += LANES)
+            acc_store_local(LINE(job) + line * FIELDS * LINE_LENGTH + at, LINE_LENGTH,
+                            acc_identity());
+}
+
+INLINE void pool_skeleton(const job_t *job)
+{
+    const IDX end =
+        end_of_tasks(job, (IDX)job->arguments.outer * D_OUT * TILES * CHANNEL_BLOCKS * H_OUT);
+    for (IDX task = first_task(job); task < end;) {
+        const strip_t strip = strip_at(task / H_OUT);
+        /* The padding lies elsewhere in each tile. */
+        if (TILES > 1 || task == first_task(job))
+            clear_lines(job);
+        down_t down = down_start();
+        for (IDX row = task % H_OUT; row < H_OUT && task < end; row++, task++) {
+            const taps_t rows = height_taps(row);
+            fold_down(job, strip, rows, &down);
+            double_up(job, strip);
+            emit_row(job, strip, rows, (strip.slice * H_OUT + row) * W_OUT + strip.column);
+        }
+    }
+}
+
+KERNEL(pool, 1, SHARED_SLOTS)

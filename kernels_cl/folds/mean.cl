@@ -1,0 +1,15 @@
+/* avg_pool and mean. */
+
+INLINE term_t fold_term(value_t x, const clp_arguments *arguments)
+{
+    return CONVERT(TERM, x);
+}
+
+INLINE value_t fold_finish(term_t total, tally_t tally, const clp_arguments *arguments)
+{
+#if HAS_DIVISOR
+    return result_of(total / arguments->divisor, SINGLE, arguments);
+#else
+    return result_of(total, tally, arguments);
+#endif
+}

@@ -1,0 +1,36 @@
+/* A float sum with its rounding errors carried beside it, for windows too long for a plain one. */
+
+#define IDEMPOTENT 0
+enum {
+    SUM,
+    ERROR
+};
+
+INLINE acc_t acc_of(term_t term, position_t position)
+{
+    const acc_t acc = {{term, SPLAT(float, 0)}};
+    return acc;
+}
+
+INLINE acc_t acc_identity(void)
+{
+    return acc_of(SPLAT(float, 0), SPLAT(IDX, 0));
+}
+
+INLINE acc_t acc_combine(acc_t a, acc_t b)
+{
+    const work_t sum = a.field[SUM] + b.field[SUM];
+    const work_t from_b = sum - a.field[SUM];
+    const work_t lost = (a.field[SUM] - (sum - from_b)) + (b.field[SUM] - from_b);
+    /* Beside an infinity the error is NaN, which must not reach the sum. */
+    const work_t error = lost == lost ? lost + (a.field[ERROR] + b.field[ERROR]) : SPLAT(float, 0);
+    /* Moving what fits into the sum keeps the error small however long the chain. */
+    a.field[SUM] = sum + error;
+    a.field[ERROR] = error == 0 ? error : error - (a.field[SUM] - sum);
+    return a;
+}
+
+INLINE term_t acc_total(acc_t acc)
+{
+    return acc.field[SUM];
+}

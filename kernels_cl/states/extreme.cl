@@ -1,0 +1,27 @@
+/* A maximum or minimum that keeps a NaN. */
+
+#define IDEMPOTENT 1
+
+INLINE acc_t acc_of(term_t term, position_t position)
+{
+    const acc_t acc = {{term}};
+    return acc;
+}
+
+INLINE acc_t acc_identity(void)
+{
+    return acc_of(SPLAT(TERM, SEEKS_LEAST ? HIGHEST : LOWEST), SPLAT(IDX, 0));
+}
+
+INLINE acc_t acc_combine(acc_t a, acc_t b)
+{
+    const work_t x = a.field[0], y = b.field[0];
+    const work_t winner = SEEKS_LEAST ? MIN(x, y) : MAX(x, y);
+    a.field[0] = x != x ? x : winner;
+    return a;
+}
+
+INLINE term_t acc_total(acc_t acc)
+{
+    return acc.field[0];
+}

@@ -1,0 +1,25 @@
+/* A sum. The host picks a type that cannot overflow, or an unsigned one that wraps. */
+
+#define IDEMPOTENT 0
+
+INLINE acc_t acc_of(term_t term, position_t position)
+{
+    const acc_t acc = {{term}};
+    return acc;
+}
+
+INLINE acc_t acc_identity(void)
+{
+    return acc_of(SPLAT(TERM, 0), SPLAT(IDX, 0));
+}
+
+INLINE acc_t acc_combine(acc_t a, acc_t b)
+{
+    a.field[0] += b.field[0];
+    return a;
+}
+
+INLINE term_t acc_total(acc_t acc)
+{
+    return acc.field[0];
+}

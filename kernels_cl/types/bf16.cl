@@ -1,0 +1,14 @@
+/* bfloat16: the upper half of a binary32. */
+
+INLINE value_t decode(elem_t stored)
+{
+    return REINTERPRET(float, CONVERT(uint, stored) << 16);
+}
+
+INLINE elem_t encode(value_t value)
+{
+    const VECTOR(uint) bits = REINTERPRET(uint, value);
+    const VECTOR(uint) nearest_even = (bits + 0x7fffU + ((bits >> 16) & 1U)) >> 16;
+    /* The carry could turn a NaN into an infinity or a zero. */
+    return CONVERT(ushort, value != value ? SPLAT(uint, 0x7fc0) : nearest_even);
+}

@@ -1,0 +1,24 @@
+/* Clang's own vectors, for PoCL. They can be as wide as a cache line of bytes, and their loads and
+ * conversions are single operations, where PoCL's built-ins go element by element. */
+
+#define DEFINE_VECTOR(T)                                                                           \
+    typedef T T##_vector __attribute__((ext_vector_type(LANES)));                                  \
+    typedef T##_vector T##_unaligned __attribute__((aligned(sizeof(T))))
+
+DEFINE_VECTOR(char);
+DEFINE_VECTOR(uchar);
+DEFINE_VECTOR(short);
+DEFINE_VECTOR(ushort);
+DEFINE_VECTOR(int);
+DEFINE_VECTOR(uint);
+DEFINE_VECTOR(long);
+DEFINE_VECTOR(ulong);
+DEFINE_VECTOR(float);
+
+#define VECTOR(T) JOIN(T, _vector)
+#define CONVERT(T, v) __builtin_convertvector(v, VECTOR(T))
+#define REINTERPRET(T, v) __builtin_astype(v, VECTOR(T))
+#define LOAD(space, T, p) (*(const space JOIN(T, _unaligned) *)(p))
+#define STORE(space, T, p, v) (*(space JOIN(T, _unaligned) *)(p) = (v))
+#define PREFETCH(p) __builtin_prefetch((const void *)(size_t)(p), 0, 3)
+#define EACH_PARTIAL_LANE

@@ -1,0 +1,9 @@
+/* Vectors of one lane. */
+
+#define VECTOR(T) T
+#define CONVERT(T, v) ((T)(v))
+#define REINTERPRET(T, v) JOIN(as_, T)(v)
+#define LOAD(space, T, p) (*(p))
+#define STORE(space, T, p, v) (*(p) = (v))
+#define PREFETCH(p)
+#define EACH_PARTIAL_LANE
