@@ -8,9 +8,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* Up to this many matrices, a GEMV for each costs less than a GEMM that uses one row of a tile. */
-#define MOST_GEMV_CALLS 256
-
 struct clp_blas {
     cl_mem ones;
     float scale;
@@ -72,11 +69,17 @@ static clpool_status multiply(const clp_blas *blas, operands on, size_t matrices
     return CLPOOL_OK;
 }
 
-/* Past a size that depends on the device, GEMM allocates padded copies in every call. */
-static clpool_status choose_routine(clp_blas *blas, cl_command_queue queue, clpool_error *error)
+static clpool_status choose_routine(clp_blas *blas, const clp_product_shape *product,
+                                    cl_command_queue queue, clpool_error *error)
 {
-    if (blas->matrices <= MOST_GEMV_CALLS)
+    cl_device_id device;
+    cl_device_type type;
+    CLP_TRY(CLP_CL(error, clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, sizeof(cl_device_id),
+                   &device, NULL));
+    CLP_TRY(CLP_CL(error, clGetDeviceInfo, device, CL_DEVICE_TYPE, sizeof type, &type, NULL));
+    if (!clp_blas_prefers_gemm(product, !(type & CL_DEVICE_TYPE_GPU)))
         return CLPOOL_OK;
+    /* Past a size that depends on the device, GEMM allocates padded copies in every call. */
     const size_t n = blas->outputs, k = blas->length;
     size_t temporary_bytes = 0;
     CLP_TRY(blas_status(CLBlastSGemmTempBufferSize(CLBlastLayoutRowMajor, CLBlastTransposeNo,
@@ -116,7 +119,6 @@ static clpool_status warm(const clp_blas *blas, cl_context context, operands *on
 static clpool_status prepare(clp_blas *blas, cl_context context, cl_command_queue queue,
                              clpool_error *error)
 {
-    CLP_TRY(choose_routine(blas, queue, error));
     CLP_TRY(make_filled(context, queue, 1, blas->length, &blas->ones, error));
     operands on = {.queue = queue};
     const clpool_status status = warm(blas, context, &on, error);
@@ -156,7 +158,9 @@ clpool_status clp_blas_create(cl_context context, cl_command_queue queue,
         .length = (size_t)product->length,
         .along_rows = along_rows,
     };
-    const clpool_status status = prepare(made, context, queue, error);
+    clpool_status status = choose_routine(made, product, queue, error);
+    if (status == CLPOOL_OK)
+        status = prepare(made, context, queue, error);
     if (status == CLPOOL_OK)
         *blas = made;
     else

@@ -8,6 +8,13 @@
 
 typedef struct clp_blas clp_blas;
 
+/* One batched GEMM saves a launch for each matrix, but uses a single row of each tile and takes far
+ * longer to compile than GEMV. On a CPU that pays only for very many matrices. */
+static inline bool clp_blas_prefers_gemm(const clp_product_shape *product, bool is_cpu)
+{
+    return product->inner > 1 && product->outer > (is_cpu ? 4096 : 8);
+}
+
 /* Makes the constant vector and warms CLBlast on `queue`, which it waits for. */
 clpool_status clp_blas_create(cl_context context, cl_command_queue queue,
                               const clp_product_shape *product, clp_blas **blas,

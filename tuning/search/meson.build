@@ -1,6 +1,8 @@
 library_sources += files(
   'document.c',
   'identity.c',
+  'lookup.c',
+  'transfer.c',
 )
 library_sources += custom_target(
   'shipped_tuning',

@@ -15,43 +15,27 @@ double clp_batch_ratio(int64_t a, int64_t b)
     return (double)clp_max(clp_max(a, b), 1) / (double)clp_max(clp_min(a, b), 1);
 }
 
-/* What the heuristic picks, and the defaults of `variant`. */
-typedef struct defaults {
-    const clp_variant *picked;
-    clp_choice choice;
-} defaults;
-
-static clpool_status defaults_for(const clp_layer *layer, const clp_device_facts *facts,
-                                  const clp_variant *variant, defaults *found, clpool_error *error)
-{
-    clp_recipe recipe;
-    CLP_TRY(clp_recipe_choose(layer, facts, NULL, &recipe, error));
-    found->picked = recipe.choice.variant;
-    CLP_TRY(clp_recipe_make(layer, facts, &(clp_choice){.variant = variant}, &recipe, error));
-    found->choice = recipe.choice;
-    return CLPOOL_OK;
-}
-
-/* The heuristic knows what depends on the amount of work: wherever it answers differently at the
- * two batches, a measurement at one says nothing about the other. */
+/* A measurement at one batch says nothing at a far one about how to cut up the work, about reading
+ * ahead of the cache, or about any knob whose default differs between the two. */
 static clpool_status release_batch_knobs(clp_choice *choice, int64_t tuned_batch,
                                          const clp_layer *layer, const clp_device_facts *facts,
                                          clpool_error *error)
 {
+    if (choice->variant->family != clp_own_family(facts))
+        return CLP_FAIL(error, CLPOOL_UNSUPPORTED,
+                        "%s won at batch %" PRId64 ", which is too unlike batch %" PRId64,
+                        choice->variant->name, tuned_batch, layer->problem.shape[0]);
     clpool_problem problem = layer->problem;
     problem.shape[0] = tuned_batch;
     clp_layer tuned;
     CLP_TRY(clp_layer_make(&problem, &tuned, error));
-    defaults here, there;
-    CLP_TRY(defaults_for(layer, facts, choice->variant, &here, error));
-    CLP_TRY(defaults_for(&tuned, facts, choice->variant, &there, error));
-    if (choice->variant->family == CLP_FAMILY_LIBRARY ||
-        (here.picked != there.picked && here.picked != choice->variant))
-        return CLP_FAIL(error, CLPOOL_UNSUPPORTED,
-                        "%s won at batch %" PRId64 ", which is too unlike batch %" PRId64,
-                        choice->variant->name, tuned_batch, layer->problem.shape[0]);
+    const clp_choice defaults = {.variant = choice->variant};
+    clp_recipe here, there;
+    CLP_TRY(clp_recipe_make(layer, facts, &defaults, &here, error));
+    CLP_TRY(clp_recipe_make(&tuned, facts, &defaults, &there, error));
     for (int knob = 0; knob < CLP_KNOB_COUNT; knob++)
-        if (knob == CLP_KNOB_SPLIT || here.choice.knobs[knob] != there.choice.knobs[knob])
+        if (knob == CLP_KNOB_SPLIT || knob == CLP_KNOB_PREFETCH ||
+            here.choice.knobs[knob] != there.choice.knobs[knob])
             choice->knobs[knob] = 0;
     return CLPOOL_OK;
 }

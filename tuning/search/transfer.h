@@ -4,6 +4,11 @@
 
 #include "recipe/recipe.h"
 
+static inline clp_family clp_own_family(const clp_device_facts *facts)
+{
+    return facts->is_cpu ? CLP_FAMILY_CPU : CLP_FAMILY_GPU;
+}
+
 /* The larger over the smaller. */
 double clp_batch_ratio(int64_t a, int64_t b);
 
