@@ -17,13 +17,12 @@ typedef struct onnx_operator {
     unsigned plain_types; /* those it takes without quantization */
 } onnx_operator;
 
-#define BYTES (CLP_TYPE_BIT(U8) | CLP_TYPE_BIT(S8))
 #define ARITHMETIC (CLP_FLOATS | CLP_WIDE_INTEGERS)
-#define ORDERED (ARITHMETIC | BYTES | CLP_TYPE_BIT(BOOL))
+#define ORDERED (ARITHMETIC | CLP_BYTES | CLP_TYPE_BIT(BOOL))
 
 static const onnx_operator operators[] = {
     {"AveragePool", CLPOOL_OP_AVG_POOL, WINDOWED, CLP_FLOATS},
-    {"MaxPool", CLPOOL_OP_MAX_POOL, WINDOWED, CLP_FLOATS | BYTES},
+    {"MaxPool", CLPOOL_OP_MAX_POOL, WINDOWED, CLP_FLOATS | CLP_BYTES},
     {"LpPool", CLPOOL_OP_LP_POOL, WINDOWED, CLP_FLOATS},
     {"GlobalAveragePool", CLPOOL_OP_AVG_POOL, GLOBAL, CLP_FLOATS},
     {"GlobalMaxPool", CLPOOL_OP_MAX_POOL, GLOBAL, CLP_FLOATS},
@@ -56,7 +55,6 @@ static const onnx_operator *find_operator(const char *name)
 static clpool_status check_attributes(const clpool_onnx_node *node, const onnx_operator *op,
                                       clpool_error *error)
 {
-    static const bool zeros[sizeof node->reserved];
     const bool windowed = op->form == WINDOWED;
     const bool pools = windowed || op->form == GLOBAL;
     const bool max_pool = windowed && op->op == CLPOOL_OP_MAX_POOL;
@@ -77,7 +75,6 @@ static clpool_status check_attributes(const clpool_onnx_node *node, const onnx_o
         {"keepdims", node->keepdims || node->has_keepdims, !pools},
         {"axis", node->axis, op->form == POSITION},
         {"select_last_index", node->select_last_index, op->form == POSITION},
-        {"reserved", memcmp(node->reserved, zeros, sizeof zeros) != 0, false},
     };
     return clp_require_known(op->name, attributes, CLP_COUNT_OF(attributes), error);
 }
@@ -95,7 +92,7 @@ static clpool_status take_quantization(const clpool_onnx_node *node, const onnx_
     draft->out_scale = node->y_scale;
     draft->out_zero_point = node->y_zero_point;
     draft->round = CLPOOL_ROUND_EVEN;
-    return clp_require_type(op->name, draft, op->plain_types ? CLP_CODES : BYTES, error);
+    return clp_require_type(op->name, draft, op->plain_types ? CLP_CODES : CLP_BYTES, error);
 }
 
 static clpool_status take_padding(const clpool_onnx_node *node, size_t spatial,
@@ -172,7 +169,7 @@ clpool_status clpool_from_onnx(const clpool_onnx_node *node, const clpool_tensor
 {
     clpool_onnx_node given;
     clpool_problem draft;
-    CLP_TRY(CLP_READ(given, node, clpool_onnx_node, error));
+    CLP_TRY(CLP_READ_TO_RESERVED(given, node, clpool_onnx_node, error));
     CLP_TRY(clp_draft_start(input, &draft, error));
     if (!given.op_type)
         return CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT, "op_type is NULL");

@@ -1,6 +1,9 @@
 #include "compat/translate.h"
 
+#include "problem/text.h"
+
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 clpool_status clp_draft_start(const clpool_tensor *input, clpool_problem *draft,
@@ -67,18 +70,19 @@ clpool_status clp_require_within(const char *name, int64_t value, int64_t low, i
     return CLPOOL_OK;
 }
 
-static clpool_status check_list(const char *name, clpool_list list, clpool_error *error)
+static clpool_status check_list(const char *name, const void *values, size_t count,
+                                clpool_error *error)
 {
-    if (list.count && !list.values)
+    if (count && !values)
         return CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT, "'%s' has %zu entries at NULL", name,
-                        list.count);
+                        count);
     return CLPOOL_OK;
 }
 
 clpool_status clp_take_sizes(const char *name, clpool_list list, size_t count, int64_t low,
                              int64_t *sizes, clpool_error *error)
 {
-    CLP_TRY(check_list(name, list, error));
+    CLP_TRY(check_list(name, list.values, list.count, error));
     if (list.count != count)
         return CLP_REFUSE(error, "'%s' has %zu entries, not %zu", name, list.count, count);
     for (size_t i = 0; i < count; i++) {
@@ -88,18 +92,84 @@ clpool_status clp_take_sizes(const char *name, clpool_list list, size_t count, i
     return CLPOOL_OK;
 }
 
+static clpool_status add_axis(const char *name, int64_t axis, clpool_problem *draft,
+                              clpool_error *error)
+{
+    CLP_TRY(clp_require_within(name, axis, -draft->rank, draft->rank - 1, error));
+    axis += axis < 0 ? draft->rank : 0;
+    for (int i = 0; i < draft->axis_count; i++)
+        if (draft->axes[i] == axis)
+            return CLPOOL_OK;
+    draft->axes[draft->axis_count++] = (int32_t)axis;
+    return CLPOOL_OK;
+}
+
 clpool_status clp_take_axes(const char *name, clpool_list list, clpool_problem *draft,
                             clpool_error *error)
 {
-    CLP_TRY(check_list(name, list, error));
-    unsigned seen = 0;
-    for (size_t i = 0; i < list.count; i++) {
-        CLP_TRY(clp_require_within(name, list.values[i], -draft->rank, draft->rank - 1, error));
-        seen |= 1U << (list.values[i] + (list.values[i] < 0 ? draft->rank : 0));
-    }
+    CLP_TRY(check_list(name, list.values, list.count, error));
     draft->has_axes = true;
-    for (int axis = 0; axis < draft->rank; axis++)
-        if ((seen >> axis) & 1)
-            draft->axes[draft->axis_count++] = axis;
+    for (size_t i = 0; i < list.count; i++)
+        CLP_TRY(add_axis(name, list.values[i], draft, error));
     return CLPOOL_OK;
+}
+
+clpool_status clp_take_axes32(const int32_t *axes, size_t count, clpool_problem *draft,
+                              clpool_error *error)
+{
+    CLP_TRY(check_list("axes", axes, count, error));
+    draft->has_axes = true;
+    for (size_t i = 0; i < count; i++)
+        CLP_TRY(add_axis("axes", axes[i], draft, error));
+    return CLPOOL_OK;
+}
+
+clpool_status clp_take_filter(const char *who, clpool_op op, unsigned types, clp_filter filter,
+                              clpool_problem *draft, clpool_error *error)
+{
+    if (op != CLPOOL_OP_AVG_POOL && op != CLPOOL_OP_MAX_POOL && op != CLPOOL_OP_L2_POOL)
+        return CLP_REFUSE(error, "%s is avg_pool, max_pool or l2_pool, not operator %d", who,
+                          (int)op);
+    CLP_TRY(clp_require_type(who, draft, types, error));
+    CLP_TRY(clp_require_rank(who, draft, 4, 4, error));
+    CLP_TRY(clp_require_within("stride_width", filter.stride_width, 1, INT32_MAX, error));
+    CLP_TRY(clp_require_within("stride_height", filter.stride_height, 1, INT32_MAX, error));
+    CLP_TRY(clp_require_within("filter_width", filter.filter_width, 1, INT32_MAX, error));
+    CLP_TRY(clp_require_within("filter_height", filter.filter_height, 1, INT32_MAX, error));
+    draft->op = op;
+    draft->kernel[0] = filter.filter_height;
+    draft->kernel[1] = filter.filter_width;
+    draft->stride[0] = filter.stride_height;
+    draft->stride[1] = filter.stride_width;
+    return CLPOOL_OK;
+}
+
+clpool_status clp_keep_quantization(const char *who, clp_quantization output, double slack,
+                                    clpool_problem *draft, clpool_error *error)
+{
+    if (output.scale == 0 && output.zero_point == 0)
+        return CLPOOL_OK;
+    if (!(fabsf(output.scale - draft->scale) <= slack))
+        return CLP_REFUSE(error, "%s keeps the input's scale of %s, but the output's is %s", who,
+                          clp_real_digits(draft->scale, true).text,
+                          clp_real_digits(output.scale, true).text);
+    if (output.zero_point != draft->zero_point)
+        return CLP_REFUSE(error, "%s keeps the input's zero point of %d, but the output's is %d",
+                          who, draft->zero_point, output.zero_point);
+    draft->scale = output.scale;
+    return CLPOOL_OK;
+}
+
+clpool_status clp_require_scale(const char *who, const clpool_problem *draft, clpool_error *error)
+{
+    if (clp_type_in(draft->type, CLP_CODES) && draft->scale == 0)
+        return CLP_REFUSE(error, "%s on %s needs the input's scale", who,
+                          clp_type(draft->type)->name);
+    return CLPOOL_OK;
+}
+
+void clp_clamp_symmetric(clpool_problem *draft, double limit)
+{
+    draft->clamp_min = -limit;
+    draft->clamp_max = limit;
 }

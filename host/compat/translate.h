@@ -11,6 +11,12 @@
 #define CLP_READ(ours, theirs, type, error)                                                        \
     clp_sized_read(&(ours), sizeof(type), theirs, #type, error)
 
+/* The same for a struct that ends in a reserved field, which counts as a newer release's. */
+#define CLP_READ_TO_RESERVED(ours, theirs, type, error)                                            \
+    clp_sized_read(&(ours), offsetof(type, reserved), theirs, #type, error)
+
+#define CLP_BYTES (CLP_TYPE_BIT(U8) | CLP_TYPE_BIT(S8))
+
 /* A framework's parameter, and whether the operator at hand has it. */
 typedef struct clp_parameter {
     const char *name;
@@ -43,5 +49,28 @@ clpool_status clp_take_sizes(const char *name, clpool_list list, size_t count, i
 /* Reduces the listed axes, merging repeats: none, if the list is empty. */
 clpool_status clp_take_axes(const char *name, clpool_list list, clpool_problem *draft,
                             clpool_error *error);
+clpool_status clp_take_axes32(const int32_t *axes, size_t count, clpool_problem *draft,
+                              clpool_error *error);
+
+/* A 2-D window as TensorFlow Lite and its relatives name it. */
+typedef struct clp_filter {
+    int32_t stride_width, stride_height;
+    int32_t filter_width, filter_height;
+} clp_filter;
+
+/* Makes the draft an average, max or L2 pool on a tensor of rank 4 and one of `types`. */
+clpool_status clp_take_filter(const char *who, clpool_op op, unsigned types, clp_filter filter,
+                              clpool_problem *draft, clpool_error *error);
+
+/* For operators that keep the input's quantization: the scales may be `slack` apart. The draft
+ * takes the output's, from which an activation's codes follow. */
+clpool_status clp_keep_quantization(const char *who, clp_quantization output, double slack,
+                                    clpool_problem *draft, clpool_error *error);
+
+/* Codes have no real value without one. */
+clpool_status clp_require_scale(const char *who, const clpool_problem *draft, clpool_error *error);
+
+/* Clamps to -limit and limit. */
+void clp_clamp_symmetric(clpool_problem *draft, double limit);
 
 #endif

@@ -1,0 +1,70 @@
+#include "translations.h"
+
+#define IMAGE TENSOR(F32, 2, 3, 9, 8)
+#define ON_IMAGE " type=f32 shape=2x3x9x8"
+#define NCHW ON_IMAGE " layout=nchw"
+
+/* clang-format off */
+#define POOL(name) .function = (name), .kernel_size = LIST(3)
+TRANSLATIONS(calls, clpool_pytorch_call) = {
+    {{POOL("avg_pool2d"), .padding = LIST(1, 0)}, IMAGE, "avg_pool kernel=3x3 stride=3x3 pad=1x0 count_pad=1" NCHW},
+    {{POOL("avg_pool2d"), .padding = LIST(1), .stride = LIST(2, 1), .has_count_include_pad = true, .ceil_mode = true,
+      .divisor_override = 5}, IMAGE, "avg_pool kernel=3 stride=2x1 pad=1 ceil=1 divisor=5" NCHW},
+    {{POOL("avg_pool2d"), .channels_last = true}, QUANTIZED(S8, 0.5F, 2, 1, 9, 8, 3),
+     "avg_pool type=s8 shape=1x9x8x3 kernel=3 quant=0.5,2 round=even"},
+    {{POOL("max_pool2d"), .dilation = LIST(2), .return_indices = true}, IMAGE, "max_pool kernel=3 dilation=2 indices=1" NCHW},
+    {{POOL("max_pool1d")}, TENSOR(F16, 4, 7), "max_pool type=f16 shape=1x4x7 layout=nchw kernel=3"},
+    {{POOL("max_pool3d")}, IMAGE, "max_pool type=f32 shape=1x2x3x9x8 layout=nchw kernel=3"},
+    {{POOL("lp_pool2d"), .norm_type = 1.5}, IMAGE, "lp_pool kernel=3 p=1.5" NCHW},
+    {{POOL("lp_pool2d"), .norm_type = 2, .stride = LIST(2, 5), .ceil_mode = true}, IMAGE, "lp_pool kernel=3 stride=2x5 ceil=1" NCHW},
+    {{.function = "adaptive_avg_pool2d", .output_size = LIST(-1, 5)}, IMAGE, "avg_pool adaptive=9x5" NCHW},
+    {{.function = "adaptive_max_pool2d", .output_size = LIST(4), .return_indices = true}, IMAGE, "max_pool adaptive=4x4 indices=1" NCHW},
+
+    {{.function = "mean", .dim = LIST(-1, 2), .keepdim = true}, IMAGE, "mean axes=2,3 keep_dims=1" ON_IMAGE},
+    {{.function = "sum", .has_dim = true}, IMAGE, "sum axes=all" ON_IMAGE},
+    {{.function = "sum", .dim = LIST(-1)}, SCALAR(S64), "sum type=s64 shape=scalar"},
+    {{.function = "prod", .dim = LIST(1)}, IMAGE, "prod axes=1" ON_IMAGE},
+    {{.function = "amax", .dim = LIST(1)}, TENSOR(S16, 0, 2), "max type=s16 shape=0x2 axes=1"},
+    {{.function = "amin"}, TENSOR(BOOL, 2), "all type=bool shape=2"},
+    {{.function = "any"}, TENSOR(BOOL, 2, 3), "any type=bool shape=2x3 axes=all"},
+    {{.function = "all", .has_dim = true}, TENSOR(BOOL, 2, 3), "all type=bool shape=2x3 axes=none"},
+    {{.function = "argmin", .dim = LIST(-3)}, IMAGE, "argmin axes=1" ON_IMAGE},
+    {{.function = "argmax"}, IMAGE, "argmax type=f32 shape=432"},
+    {{.function = "argmax", .keepdim = true}, IMAGE, "argmax type=f32 shape=432x1x1x1 axes=0 keep_dims=1"},
+    {{.function = "argmax", .dim = LIST(0), .keepdim = true}, SCALAR(F32), "argmax type=f32 shape=1"},
+    {{.function = "logsumexp", .dim = LIST(1)}, IMAGE, "log_sum_exp axes=1" ON_IMAGE},
+    {{.function = "var"}, IMAGE, "var correction=1" ON_IMAGE},
+    {{.function = "std", .has_correction = true}, IMAGE, "std" ON_IMAGE},
+    {{.function = "vector_norm"}, IMAGE, "l2" ON_IMAGE},
+    {{.function = "vector_norm", .norm_type = 1}, IMAGE, "l1" ON_IMAGE},
+
+    {{POOL("max_pool")}, IMAGE, "!'max_pool'"},
+    {{.function = "sum2d"}, IMAGE, "!'sum2d'"},
+    {{.function = NULL}, IMAGE, "!NULL"},
+    {{POOL("max_pool1d")}, IMAGE, "!rank 2 to 3"},
+    {{POOL("max_pool2d"), .padding = LIST(2), .dilation = LIST(2)}, IMAGE, "!half"},
+    {{POOL("max_pool2d"), .stride = LIST(1, 1, 1)}, IMAGE, "!'stride' has 3 entries"},
+    {{POOL("avg_pool2d"), .dilation = LIST(2)}, IMAGE, "!has no 'dilation'"},
+    {{POOL("avg_pool2d"), .divisor_override = -2}, IMAGE, "!-2"},
+    {{POOL("avg_pool2d")}, TENSOR(U8, 2, 3, 9, 8), "!scale"},
+    {{POOL("avg_pool3d"), .padding = LIST(1)}, TENSOR(F32, 1, 1, 2, 4, 4), "!exceeds"},
+    {{POOL("lp_pool2d")}, IMAGE, "!norm_type"},
+    {{POOL("lp_pool2d"), .norm_type = 2, .ceil_mode = true}, IMAGE, "!ceil_mode"},
+    {{.function = "adaptive_avg_pool2d", .output_size = LIST(0)}, IMAGE, "!'output_size' has 0"},
+    {{.function = "sum", .dim = LIST(1, -3)}, IMAGE, "!twice"},
+    {{.function = "sum", .dim = LIST(1)}, SCALAR(F32), "!'dim' has 1"},
+    {{.function = "sum"}, TENSOR(S32, 2), "!s32"},
+    {{.function = "mean"}, TENSOR(S64, 2), "!s64"},
+    {{.function = "prod", .dim = LIST(1, 2)}, IMAGE, "!one 'dim'"},
+    {{.function = "amax", .dim = LIST(0)}, TENSOR(F32, 0, 2), "!empty"},
+    {{.function = "argmax"}, TENSOR(F32, -2, -2), "!-2"},
+    {{.function = "vector_norm", .norm_type = 3}, IMAGE, "!ord is 3"},
+};
+/* clang-format on */
+
+TEST_TRANSLATIONS(pytorch_call, calls, clpool_pytorch_call, clpool_from_pytorch)
+
+void add_pytorch_tests(TCase *tests)
+{
+    ADD_TRANSLATIONS(tests, pytorch_call, calls);
+}
