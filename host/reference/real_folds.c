@@ -90,20 +90,50 @@ static clp_expected rooted(const source *from, double sum, double divisor, doubl
     };
 }
 
+/* Large exponents take the sum out of binary64's range, though not its root. */
+static clp_expected lp_of(const source *from, double p)
+{
+    const double sum = sum_of_powers(from, 0, p);
+    clp_expected result = rooted(from, sum, 1, p);
+    if (isnormal(sum) || isnan(sum))
+        return result;
+    int64_t winner;
+    const double peak =
+        fmax(extreme_of(from, false, false, &winner), -extreme_of(from, true, false, &winner));
+    if (!isnormal(peak))
+        return result;
+    double scaled = 0;
+    CLP_FOR_EACH_ELEMENT (from->box, offset, ordinal)
+        scaled += pow(fabs(element(from, offset)) / peak, p);
+    result.real = peak * pow(scaled, 1 / p);
+    if (isinf(sum)) {
+        result.tolerance = (float)(RELATIVE_BOUND * result.real);
+        result.may_overflow = true;
+    }
+    return result;
+}
+
 static clp_expected product_of(const source *from)
 {
+    /* With its exponent apart, so that no partial product overflows or vanishes. */
     double product = 1;
+    int64_t exponent = 0;
     /* The largest and smallest that some order of multiplying can reach. */
     double largest = 1;
     double smallest = 1;
     bool has_nan = false;
     CLP_FOR_EACH_ELEMENT (from->box, offset, ordinal) {
         const double x = element(from, offset);
+        int gained = 0;
         product *= x;
+        if (isfinite(product))
+            product = frexp(product, &gained);
+        exponent += gained;
         has_nan |= isnan(x);
         if (isfinite(x) && x != 0)
             *(fabs(x) > 1 ? &largest : &smallest) *= fabs(x);
     }
+    product = scalbln(product, exponent);
     const double bound = (double)from->box->elements * FLT_EPSILON * fabs(product);
     const double underflow = smallest < FLT_MIN ? FLT_MIN * largest : 0;
     return (clp_expected){
@@ -168,7 +198,7 @@ static clp_expected fold(const clp_layer *layer, const source *from, int64_t *wi
     case CLPOOL_OP_L2_POOL:
         return rooted(from, sum_of_powers(from, 0, 2), counted, 2);
     case CLPOOL_OP_LP_POOL:
-        return rooted(from, sum_of_powers(from, 0, layer->p), 1, layer->p);
+        return lp_of(from, layer->p);
     case CLPOOL_OP_L1:
         return rooted(from, sum_of_powers(from, 0, 1), 1, 1);
     case CLPOOL_OP_L2:
