@@ -1,0 +1,21 @@
+test(
+  'reference',
+  executable(
+    'test_reference',
+    'test_formats.c',
+    'test_values.c',
+    'test_verify.c',
+    'written.c',
+    dependencies: test_dep,
+  ),
+)
+
+# A sanitized library cannot be loaded into an ordinary Python.
+if get_option('b_sanitize') == 'none'
+  test(
+    'reference_fractions',
+    python,
+    args: [files('exact_fractions.py'), libclpool.get_shared_lib()],
+    timeout: 300,
+  )
+endif

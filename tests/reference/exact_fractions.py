@@ -1,0 +1,153 @@
+"""The reference's windows and quantized arithmetic against the definitions, in exact fractions.
+
+Usage: exact_fractions.py LIBCLPOOL
+"""
+
+import ctypes
+import math
+import random
+import struct
+import sys
+from array import array
+from fractions import Fraction
+
+PROBLEMS = 6000
+TYPES = {"u8": ("B", 0, 255), "s8": ("b", -128, 127), "s16": ("h", -32768, 32767)}
+ACTIVATIONS = {"none": (None, None), "relu": (0, None), "relu1": (-1, 1), "relu6": (0, 6)}
+HALF = Fraction(1, 2)
+TWO = Fraction(2)
+
+
+def binary32(value):
+    return struct.unpack("f", struct.pack("f", value))[0]
+
+
+def rounded(value, rule):
+    if rule == "away":
+        return math.trunc(value + (HALF if value > 0 else -HALF))
+    return math.trunc(value) if rule == "zero" else round(value)
+
+
+def litert_mean(x, n, ratio):
+    f, e = math.frexp(ratio)
+    m = rounded(Fraction(f) * 2**31, "away")
+    if m == 2**31:
+        m, e = m // 2, e + 1
+    t = min(n.bit_length() - 1, 32, 31 + e)
+    m, e = math.floor(m * TWO**t / n), e - t
+    h = (x * 2 ** max(e, 0) * m + 2**30) // 2**31
+    return rounded(Fraction(h, 2 ** max(-e, 0)), "away")
+
+
+def result_of(op, codes, n, quant, out_quant, rule):
+    (si, zi), (so, zo) = quant, out_quant
+    centred = sum(codes) - len(codes) * zi
+    if rule == "litert":
+        return litert_mean(centred, n, si / so) + zo
+    if op in ("mean", "avg_pool") and quant == out_quant:
+        return rounded(Fraction(centred, n) + zi, rule)
+    if op in ("mean", "avg_pool"):
+        centred = Fraction(centred, n)
+    elif op != "sum":
+        centred = (min if op == "min" else max)(codes) - zi
+    return rounded(centred * Fraction(binary32(si / so)), rule) + zo
+
+
+def activated(code, act, out_quant, lowest, highest):
+    scale, zero_point = out_quant
+    for bound, limit in zip(ACTIVATIONS[act], (max, min), strict=True):
+        if bound is not None:
+            code = limit(code, zero_point + rounded(Fraction(binary32(bound / scale)), "away"))
+    return max(lowest, min(code, highest))
+
+
+def draw_windows(rng, size, may_count):
+    """The keys, and each window as its positions in the input with its divisor."""
+    if rng.random() < 0.15:
+        count = rng.randint(1, 2 * size)
+        spans = [range(o * size // count, -(-(o + 1) * size // count)) for o in range(count)]
+        return f"adaptive={count}", [(span, len(span)) for span in spans]
+    k, s, d = rng.randint(1, 6), rng.randint(1, 4), rng.choice([1, 1, 2, 5])
+    span = d * (k - 1) + 1
+    pad = rng.choice(["same", "same_lower", "floor", "ceil"])
+    if pad.startswith("same"):
+        count = -(-size // s)
+        total = max(0, (count - 1) * s + span - size)
+        before = (total + (pad == "same_lower")) // 2
+        after = total - before
+    else:
+        before, after = rng.randint(0, span), rng.randint(0, span)
+        count = getattr(math, pad)(Fraction(size + before + after - span, s)) + 1
+        count -= pad == "ceil" and (count - 1) * s >= size + before
+        pad = f"{before},{after} ceil={int(pad == 'ceil')}"
+    count_pad = may_count and rng.random() < 0.5
+    windows = []
+    for o in range(count):
+        taps = [o * s - before + j * d for j in range(k)]
+        inside = [tap for tap in taps if 0 <= tap < size]
+        windows.append((inside, sum(t < size + after for t in taps) if count_pad else len(inside)))
+    return f"kernel={k} stride={s} dilation={d} pad={pad} count_pad={int(count_pad)}", windows
+
+
+def draw_scale(rng):
+    simple = rng.randint(1, 8) / rng.choice([1, 4, 10, 256])
+    return binary32(rng.choice([simple, simple, rng.uniform(0.01, 0.1), 2 ** rng.uniform(-40, 40)]))
+
+
+def draw_problem(rng):
+    """The text, the input, and the output; no output if the problem must be refused."""
+    op = rng.choice(["avg_pool", "avg_pool", "max_pool", "mean", "mean", "sum", "max", "min"])
+    name = rng.choice(list(TYPES))
+    letter, lowest, highest = TYPES[name]
+    quant = draw_scale(rng), rng.randint(lowest, highest)
+    out_quant = rng.choice([quant, *[(draw_scale(rng), rng.randint(lowest, highest) // 2)] * 2])
+    rule = rng.choice(["away", "zero", "even"] + ["litert"] * 3 * (op == "mean"))
+    act = rng.choice(["none"] * 6 + list(ACTIVATIONS))
+    if op.endswith("pool"):
+        size = rng.randint(1, 12)
+        keys, windows = draw_windows(rng, size, op == "avg_pool")
+        keys += f" shape=1x{size}x1"
+    else:
+        n = rng.choice([1, 2, 3, 4, 6, 7, 16, 49])
+        size, keys = 8 * n, f"shape=8x{n} axes=1"
+        windows = [(range(row * n, row * n + n), n) for row in range(8)]
+    reach = rng.choice([3, 40, 70000])
+    low, high = max(lowest, quant[1] - reach), min(highest, quant[1] + reach)
+    codes = array(letter, [rng.randint(low, high) for _ in range(size)])
+    text = (
+        f"{op} type={name} {keys} act={act} round={rule} "
+        f"quant={quant[0]!r},{quant[1]} out_quant={out_quant[0]!r},{out_quant[1]}"
+    )
+    if not all(inside for inside, _ in windows):
+        return text, codes, []
+    results = [result_of(op, [codes[i] for i in w], n, quant, out_quant, rule) for w, n in windows]
+    return text, codes, [activated(code, act, out_quant, lowest, highest) for code in results]
+
+
+def reference(library, text, codes):
+    """The output, or nothing if the problem is refused. What it leaves unwritten is cut off."""
+    problem = (ctypes.c_size_t * 128)(128 * ctypes.sizeof(ctypes.c_size_t))
+    if library.clpool_problem_parse(text.encode(), problem, None) != 0:
+        return []
+    runs = [array(codes.typecode, [fill] * 128) for fill in (0, 1)]
+    for output in runs:
+        tensors = [ctypes.c_void_p(tensor.buffer_info()[0]) for tensor in (codes, output)]
+        assert library.clpool_reference(problem, *tensors, None, None) == 0
+    return [first for first, second in zip(*runs, strict=True) if first == second]
+
+
+def main():
+    library = ctypes.CDLL(sys.argv[1])
+    rng = random.Random(1)
+    refused = 0
+    for _ in range(PROBLEMS):
+        text, codes, want = draw_problem(rng)
+        got = reference(library, text, codes)
+        assert got == want, f"{text}\n input {list(codes)}\n gives {got}\n not   {want}"
+        refused += not want
+    assert 0 < refused < PROBLEMS / 4
+    print(f"{PROBLEMS - refused} problems match, and {refused} are rightly refused")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,239 @@
+/* The reference against values worked out from the definitions, without running it. */
+#include "written.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* What the output is filled with beforehand, and so what a pitch's gaps must keep. */
+#define UNTOUCHED 99
+
+/* clang-format off */
+#define ROW(type, length) " type=" #type " shape=1x" #length "x1 "
+#define TWELVE "1 2 3 4 5 6 7 8 9 10 11 12"
+#define CASE(problem, input, output) {problem, input, output, NULL}
+
+static const written_case geometry[] = {
+    CASE("avg_pool type=f32 shape=1x3x4x1 kernel=2x2 stride=1x2", TWELVE, "3.5 5.5 7.5 9.5"),
+    CASE("avg_pool type=f32 shape=1x2x3x2 kernel=2x2 stride=1", TWELVE, "5 6 7 8"),
+    CASE("avg_pool type=f32 shape=1x2x3x2 kernel=2x2 stride=1 layout=nchw", TWELVE, "2.5 4.5 8.5 10.5"),
+    CASE("max_pool type=f32 shape=1x2x3x2x1 kernel=2x2x1 stride=1", TWELVE, "9 10 11 12"),
+    CASE("max_pool type=f32 shape=2x2x3 kernel=global", TWELVE, "4 5 6 10 11 12"),
+    CASE("max_pool type=u8 shape=1x1x2x6 depth=3", "1 9 2 7 3 4 0 0 5 8 6 1", "9 7 5 8"),
+    CASE("max_pool type=u8 shape=1x4x3 layout=nchw depth=2", "1 9 2 7 3 4 0 0 5 8 6 1", "7 9 4 8 6 5"),
+    /* An odd total of padding goes after the input, or before it. */
+    CASE("avg_pool" ROW(f32, 5) "kernel=4 stride=2 pad=same", "3 6 9 12 15", "6 10.5 13.5"),
+    CASE("avg_pool" ROW(f32, 5) "kernel=4 stride=2 pad=same_lower", "3 6 9 12 15", "4.5 7.5 12"),
+    CASE("avg_pool" ROW(f32, 5) "kernel=4 stride=2 pad=same count_pad=1", "3 6 9 12 15", "4.5 10.5 6.75"),
+    CASE("max_pool" ROW(f32, 6) "kernel=1 stride=4 pad=same", "1 2 3 4 5 6", "1 5"),
+    CASE("avg_pool" ROW(f32, 5) "kernel=2 stride=1 dilation=3 pad=1,2", "1 2 4 8 16", "4 4.5 9 4 8"),
+    CASE("avg_pool" ROW(f32, 3) "kernel=2 stride=1 dilation=2 pad=same", "1 2 4", "2 2.5 2"),
+    /* The last window holds one element, one declared pad and one overhang. */
+    CASE("avg_pool" ROW(f32, 4) "kernel=3 stride=2 pad=1 ceil=1 count_pad=1", "3 6 9 12", "3 9 6"),
+    CASE("avg_pool" ROW(f32, 4) "kernel=3 stride=2 pad=1 ceil=1", "3 6 9 12", "4.5 9 12"),
+    CASE("avg_pool" ROW(f32, 4) "kernel=3 stride=2 pad=1 ceil=1 divisor=6", "3 6 9 12", "1.5 4.5 2"),
+    CASE("max_pool" ROW(f32, 3) "kernel=2 stride=2 pad=1 ceil=1", "5 4 3", "5 4"),
+    CASE("max_pool" ROW(f32, 2) "kernel=3 stride=2 ceil=1", "4 5", "5"),
+    CASE("avg_pool" ROW(f32, 5) "adaptive=3", "1 3 5 10 20", "2 6 15"),
+    CASE("avg_pool" ROW(f32, 2) "adaptive=3", "1 3", "1 2 3"),
+    CASE("avg_pool type=f32 shape=0x5x5x2 kernel=3", "", ""),
+    /* These end only if the padding is never walked. */
+    CASE("avg_pool type=f32 shape=1x2x2x1 kernel=1099511627776 stride=1 pad=same", "1 2 3 6", "3*4"),
+    CASE("avg_pool type=u8 shape=1x1x2x1 kernel=4194304 pad=same count_pad=1 quant=1,77", "0 255", "77"),
+    CASE("max_pool type=s8 shape=1x3x2 kernel=2 stride=1 in_pitch=3 out_pitch=4",
+         "1 -2 127 3 -4 127 0 -1", "3 -2 99 99 3 -1"),
+    CASE("sum type=s32 shape=2x3x2 axes=0,-1", TWELVE, "18 26 34"),
+    CASE("sum type=s32 shape=1x2x1x3x1x1x2x1 axes=3,3,-8 keep_dims=1", TWELVE, "9 12 27 30"),
+    CASE("sum_square type=f32 shape=3 axes=none", "1 -2 3", "1 4 9"),
+    CASE("mean type=f32 shape=scalar", "2.5", "2.5"),
+};
+
+static const written_case floats[] = {
+    CASE("l2_pool" ROW(f32, 4) "kernel=2", "1 -7 17 7", "5 13"),
+    CASE("l2_pool" ROW(f32, 2) "kernel=3 stride=1 pad=1", "1 -7", "5 5"),
+    CASE("lp_pool" ROW(f32, 2) "kernel=2", "5 -12", "13"),
+    CASE("lp_pool" ROW(f32, 3) "kernel=3 p=3", "3 -4 5", "6"),
+    CASE("lp_pool" ROW(f32, 3) "kernel=3 p=1", "3 -4 5", "12"),
+    CASE("lp_pool" ROW(f32, 8) "kernel=8 p=1.5", "4*8", "16"),
+    CASE("lp_pool" ROW(f32, 4) "kernel=2 p=2000", "1 -8 0.25 0.125", "8 0.25"),
+    CASE("mean type=f32 shape=2x2 axes=0", "1 2 4 -8", "2.5 -3"),
+    CASE("sum type=f32 shape=3", "0.5 -2 8", "6.5"),
+    CASE("max type=f32 shape=3", "-3 -0.5 -8", "-0.5"),
+    CASE("min type=f32 shape=3", "3 0.5 8", "0.5"),
+    CASE("prod type=f32 shape=3", "0.5 -3 5", "-7.5"),
+    CASE("prod type=f32 shape=2x40 axes=1", "0x1p100*20 0x1p-100*20 1e30*39 0", "1 0"),
+    CASE("l1 type=f32 shape=3", "0.5 -3 5", "8.5"),
+    CASE("l2 type=f32 shape=3", "2 -3 6", "7"),
+    CASE("sum_square type=f32 shape=3", "2 -3 6", "49"),
+    CASE("log_sum type=f32 shape=3x2 axes=1", "5 -3 1 -1 -1 -1", "0.693147180559945 -inf nan"),
+    CASE("log_sum_exp type=f32 shape=4x2 axes=1", "0 0 5000 5000 -inf -inf inf 1",
+         "0.693147180559945 5000.693147180560 -inf inf"),
+    CASE("var type=f32 shape=4", "1 3 5 7", "5"),
+    CASE("var type=f32 shape=4 correction=1.5", "1 3 5 7", "8"),
+    CASE("var type=f32 shape=2x2 axes=1 correction=3", "1 3 5 5", "inf nan"),
+    CASE("std type=f32 shape=3 correction=1", "16000000 16000002 16000004", "2"),
+    /* NaN and infinities */
+    CASE("max_pool" ROW(f32, 9) "kernel=3", "nan 1 2 1 nan 2 1 2 nan", "nan*3"),
+    CASE("max_pool" ROW(f16, 2) "kernel=2 pad=1", "-inf -65504", "-inf -65504"),
+    CASE("min type=bf16 shape=2x2 axes=1", "-inf nan inf inf", "nan inf"),
+    CASE("avg_pool" ROW(f32, 6) "kernel=2 stride=1", "inf -inf 1 3 nan 1", "nan -inf 2 nan nan"),
+    CASE("avg_pool" ROW(f32, 5) "kernel=2 stride=1", "0x1p100 1 2 4 8", "0x1p99 1.5 3 6"),
+    CASE("prod type=f32 shape=2x2 axes=1", "0 inf -2 inf", "nan -inf"),
+    CASE("log_sum_exp type=f32 shape=2", "inf nan", "nan"),
+    CASE("std type=f32 shape=2", "inf 1", "nan"),
+    /* Clamps */
+    CASE("sum type=f32 shape=5 axes=none act=relu", "-inf -1 7 inf nan", "0 0 7 inf nan"),
+    CASE("sum type=f32 shape=3 axes=none act=relu1", "-3 0.5 3", "-1 0.5 1"),
+    CASE("max type=f16 shape=4 axes=none act=relu6 clamp=-2,4.5", "-1 3 5 nan", "0 3 4.5 nan"),
+    /* Accumulators wider than the type; one rounding, to even */
+    CASE("avg_pool type=f16 shape=1x100x100x1 kernel=global", "3*10000", "3"),
+    CASE("mean type=f16 shape=4", "60000*4", "60000"),
+    CASE("sum type=bf16 shape=1024", "1*1024", "1024"),
+    CASE("sum type=f16 shape=3x3 axes=1", "2048 1 0 2048 3 0 2048 1 0x1p-14", "2048 2052 2050"),
+    CASE("sum type=bf16 shape=3x3 axes=1", "256 1 0 256 3 0 256 1 0x1p-20", "256 260 258"),
+    CASE("sum type=f16 shape=2x2 axes=1", "65504 15 65504 16", "65504 inf"),
+    CASE("mean type=f32 shape=3000000", "0.7*3000000", "0.7"),
+};
+
+#define TIES " type=s8 shape=6x2 axes=1 "
+#define HALVES "0 1 1 2 2 3 0 -1 -1 -2 -2 -3"
+static const written_case integers[] = {
+    CASE("mean" TIES "round=away", HALVES, "1 2 3 -1 -2 -3"),
+    CASE("mean" TIES "round=zero", HALVES, "0 1 2 0 -1 -2"),
+    CASE("mean" TIES "round=even", HALVES, "0 2 2 0 -2 -2"),
+    CASE("mean type=s32 shape=2x3 axes=1 round=even", "1 2 2 -1 -1 -2", "2 -1"),
+    /* With equal quantization the raw codes are rounded; otherwise the centred ones. */
+    CASE("avg_pool" ROW(u8, 2) "kernel=2 quant=1,100", "10 11", "11"),
+    CASE("avg_pool" ROW(u8, 2) "kernel=2 quant=1,100 out_quant=1,101", "10 11", "11"),
+    CASE("avg_pool" ROW(u8, 2) "kernel=2 quant=1,100 out_quant=1,101 round=zero", "10 11", "12"),
+    CASE("avg_pool" ROW(u8, 2) "kernel=4 pad=1 count_pad=1 quant=3,200", "10 30", "110"),
+    CASE("avg_pool" ROW(u8, 2) "kernel=4 pad=1 count_pad=1 quant=1,20 out_quant=2,7", "30 50", "12"),
+    /* 4/3 * 3/8 is exactly a half; rounding the mean first would give 0. */
+    CASE("mean type=s8 shape=3 quant=3,0 out_quant=8,0", "1 1 2", "1"),
+    CASE("mean type=s8 shape=2x2", "0 1 0 0", "0"),
+    /* In binary32, 1/3 is a little over and 5/6 a little under. */
+    CASE("max type=s8 shape=1 quant=1,0 out_quant=3,0 round=zero", "3", "1"),
+    CASE("max type=s8 shape=1 quant=5,0 out_quant=6,0 round=zero", "6", "4"),
+    CASE("max_pool" ROW(s8, 4) "kernel=2 quant=1,-8 out_quant=0.25,5", "-9 -10 100 2", "1 127"),
+    CASE("min type=u8 shape=2 quant=1,10 out_quant=2,50 round=even", "5 9", "48"),
+    CASE("max type=s16 shape=3 axes=none quant=1e30,0 out_quant=1e-30,4", "-1 0 1", "-32768 4 32767"),
+    CASE("sum type=s16 shape=2 quant=1e-30,0 out_quant=1e30,4", "32767*2", "4"),
+    /* litert, n = 4: h = floor(x/2 + 1/2), then h/2 with ties away, so 1/4 becomes 1. */
+    CASE("mean type=s8 shape=4x4 axes=1 round=litert", "1 0*3 -1 0*3 -2 0*3 -3 0*3", "1 0 -1 -1"),
+    /* n = 3: t = 1, m' = floor(2^31 / 3), e' = 0. */
+    CASE("mean type=u8 shape=2x3 axes=1 quant=1,10 out_quant=1,3 round=litert", "11 12 12 9 9 8", "5 2"),
+    CASE("sum type=u8 shape=3x2 axes=1 quant=1,100", "110 120 250 250 0 0", "130 255 0"),
+    CASE("sum type=s8 shape=3", "127 127 -128", "126"),
+    CASE("max_pool" ROW(s8, 2) "kernel=2 pad=1", "-128 -7", "-128 -7"),
+    /* Sums past 16 and 32 bits */
+    CASE("avg_pool type=u8 shape=1x20x20x1 kernel=20", "255*400", "255"),
+    CASE("avg_pool type=s16 shape=1x300x300x1 kernel=global", "-32768*90000", "-32768"),
+    CASE("mean type=u8 shape=17000000", "255*17000000", "255"),
+    CASE("mean type=s32 shape=3", "2147483647 2147483647 2147483644", "2147483646"),
+    CASE("mean type=s64 shape=2", "9007199254740993 9007199254740997", "9007199254740995"),
+    /* Wrapping */
+    CASE("mean type=s64 shape=2", "9223372036854775807*2", "-1"),
+    CASE("sum type=s32 shape=2", "2147483647 2", "-2147483647"),
+    CASE("prod type=s32 shape=2", "65537 65537", "131073"),
+    CASE("prod type=s64 shape=3", "4294967297 4294967297 -1", "-8589934593"),
+    CASE("l1 type=s32 shape=2x2 axes=1", "-3 4 -2147483648 0", "7 -2147483648"),
+    CASE("sum_square type=s64 shape=2", "4294967296 -3", "9"),
+    /* 6/4 and -1/0.4 in binary32 are ties, which go away from zero. */
+    CASE("max type=u8 shape=3 axes=none act=relu6 quant=4,10", "0 11 255", "10 11 12"),
+    CASE("max type=s8 shape=2 axes=none act=relu1 quant=0.4,1", "-128 127", "-2 4"),
+    CASE("max type=s8 shape=2 axes=none act=relu6 quant=1,0 out_quant=0.001,-5", "-1 1", "-5 127"),
+    CASE("sum type=s32 shape=3 axes=none act=relu clamp=-5,40", "-9 20 50", "0 20 40"),
+    CASE("any type=bool shape=3x2 axes=1", "0 0 0 2 1 1", "0 1 1"),
+    CASE("all type=bool shape=3x2 axes=1", "0 0 0 2 4 2", "0 0 1"),
+};
+
+#define PAIRS " type=f32 shape=2x2x2 kernel=2 indices=1 "
+static const written_case positions[] = {
+    CASE("argmax type=f32 shape=3x3 axes=1", "1 5 5 -inf*3 9 nan nan", "1 0 1"),
+    CASE("argmax type=f32 shape=3x3 axes=1 tie=last", "5 5 1 -inf*3 nan nan 9", "1 2 1"),
+    CASE("argmin type=f16 shape=3x2 axes=0 index_type=s32", "2 -inf 1 nan 1 0", "1 1"),
+    CASE("argmin type=u8 shape=2x3 axes=1 tie=last", "255*3 0 0 1", "2 1"),
+    CASE("argmax type=s64 shape=2", "9007199254740992 9007199254740993", "1"),
+    CASE("argmax type=f32 shape=2", "-0 0", "0"),
+    {"max_pool type=f32 shape=1x2x3x1 kernel=2 stride=1 indices=1", "1 7 7 7 0 nan", "7 nan", "1 5"},
+    {"max_pool type=f32 shape=1x2x2x1 kernel=2 pad=1 indices=1", "-inf*4", "-inf*4", "0 1 2 3"},
+    {"max_pool" ROW(s8, 5) "kernel=2 stride=1 dilation=3 indices=1 act=relu", "-3 -1 9 -2 -4", "0 0", "3 1"},
+    {"max_pool" PAIRS "index_type=s32", "1 4 3 2 5 8 7 6", "3 4 7 8", "1 0 1 0"},
+    {"max_pool" PAIRS "index_base=tensor", "1 4 3 2 5 8 7 6", "3 4 7 8", "2 1 6 5"},
+    {"max_pool" PAIRS "index_base=tensor layout=nchw", "1 4 3 2 5 8 7 6", "4 3 8 7", "1 2 5 6"},
+    {"max_pool type=f32 shape=1x2x2x3x1 kernel=global indices=1", "0*10 1 0", "1", "10"},
+    {"max_pool type=u8 shape=1x1x4 depth=2 indices=1 index_base=tensor", "1 2 4 3", "2 4", "1 2"},
+    /* Pitches move neither the indices nor what they count. */
+    {"max_pool" ROW(u8, 4) "kernel=2 indices=1 index_base=tensor in_pitch=2 out_pitch=2",
+     "1 200 2 200 4 200 3", "2 99 4", "1 2"},
+};
+
+#define EMPTY(op, type, result) CASE(#op " type=" #type " shape=2x0 axes=1", "", result "*2")
+static const written_case empty[] = {
+    EMPTY(sum, f32, "0"),         EMPTY(sum, s64, "0"),            EMPTY(mean, f16, "nan"),
+    EMPTY(prod, bf16, "1"),       EMPTY(prod, s32, "1"),           EMPTY(max, f32, "-inf"),
+    EMPTY(min, f16, "inf"),       EMPTY(max, s8, "-128"),          EMPTY(min, s32, "2147483647"),
+    EMPTY(any, bool, "0"),        EMPTY(all, bool, "1"),           EMPTY(l1, f32, "0"),
+    EMPTY(l2, f32, "0"),          EMPTY(sum_square, s32, "0"),     EMPTY(log_sum, f32, "-inf"),
+    EMPTY(var, f32, "nan"),       EMPTY(log_sum_exp, f32, "-inf"), EMPTY(std, f32, "nan"),
+    CASE("sum type=u8 shape=0 quant=1,5 out_quant=2,9", "", "9"),
+    CASE("min type=u8 shape=0 quant=1,5 out_quant=8,9", "", "255"),
+    CASE("max type=f32 shape=0 act=relu", "", "0"),
+    CASE("argmax type=f32 shape=0x3 axes=1", "", ""),
+};
+/* clang-format on */
+
+static bool same_element(clpool_type type, const void *got, const void *want, int64_t at)
+{
+    if (!clp_type_in(type, CLP_FLOATS))
+        return clp_load_integer(type, got, at) == clp_load_integer(type, want, at);
+    const double a = clp_load_real(type, got, at);
+    const double b = clp_load_real(type, want, at);
+    return a == b || (isnan(a) && isnan(b));
+}
+
+static void check_case(const written_case *written)
+{
+    loaded_case want = load_case(written);
+    const clpool_problem *problem = &want.layer.problem;
+    const clpool_problem_info *info = &want.layer.info;
+    char *output = malloc(info->output_bytes + 1);
+    char *indices = malloc(info->indices_bytes + 1);
+    memset(output, UNTOUCHED, info->output_bytes);
+    ASSERT_OK(clpool_reference(problem, want.input, output, indices, &error));
+    const int64_t count = (int64_t)(info->output_bytes / clpool_type_size(info->output_type));
+    for (int64_t at = 0; at < count; at++)
+        ck_assert_msg(same_element(info->output_type, output, want.output, at),
+                      "%s: element %d is wrong", written->problem, (int)at);
+    ck_assert_mem_eq(indices, want.indices, info->indices_bytes);
+    ASSERT_OK(clpool_verify(problem, want.input, want.output, want.indices, NULL, &error));
+    free(output);
+    free(indices);
+    free_case(&want);
+}
+
+#define TEST_TABLE(table)                                                                          \
+    START_TEST(test_##table)                                                                       \
+    {                                                                                              \
+        check_case(&(table)[_i]);                                                                  \
+    }                                                                                              \
+    END_TEST
+
+TEST_TABLE(geometry)
+TEST_TABLE(floats)
+TEST_TABLE(integers)
+TEST_TABLE(positions)
+TEST_TABLE(empty)
+
+Suite *make_suite(void)
+{
+    Suite *suite = suite_create("reference");
+    TCase *values = add_case(suite, "values");
+    tcase_add_loop_test(values, test_geometry, 0, CLP_COUNT_OF(geometry));
+    tcase_add_loop_test(values, test_floats, 0, CLP_COUNT_OF(floats));
+    tcase_add_loop_test(values, test_integers, 0, CLP_COUNT_OF(integers));
+    tcase_add_loop_test(values, test_positions, 0, CLP_COUNT_OF(positions));
+    tcase_add_loop_test(values, test_empty, 0, CLP_COUNT_OF(empty));
+    add_format_tests(add_case(suite, "formats"));
+    add_verify_tests(add_case(suite, "verify"));
+    return suite;
+}
