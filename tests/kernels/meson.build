@@ -1,0 +1,33 @@
+kernel_test_support = static_library(
+  'kernel_test_support',
+  'harness.c',
+  'random_problem.c',
+  dependencies: test_dep,
+)
+kernel_tests = {}
+foreach name : ['recipes', 'variants', 'pitfalls', 'rounding']
+  kernel_tests += {
+    name: executable(
+      'test_' + name,
+      'test_' + name + '.c',
+      link_with: kernel_test_support,
+      dependencies: test_dep,
+    ),
+  }
+  test(name, kernel_tests[name], suite: 'kernels', env: test_env, timeout: 1800, priority: 10)
+endforeach
+
+# PoCL runs a work-group's items in turn, which can hide a missing barrier. Oclgrind exits with 0
+# whatever it reports, so a wrapper reads its log.
+oclgrind = find_program('oclgrind', required: false)
+if oclgrind.found()
+  test(
+    'variants_under_oclgrind',
+    find_program('under_oclgrind.sh'),
+    args: [oclgrind.full_path(), kernel_tests['variants']],
+    suite: 'oclgrind',
+    env: test_env,
+    timeout: 1800,
+    priority: 10,
+  )
+endif

@@ -1,0 +1,39 @@
+/* Runs recipes on the environment's best device and holds them to the reference. */
+#ifndef TEST_HARNESS_H
+#define TEST_HARNESS_H
+
+#include "recipe/recipe.h"
+#include "support/suite.h"
+
+/* Opens the device before each test of the case, and closes it after. */
+TCase *add_device_case(Suite *suite, const char *name);
+
+const clp_device_facts *device_facts(void);
+
+/* CLPOOL_TEST_SIZE: `tiny` is for Oclgrind, which interprets every instruction. */
+typedef enum test_size {
+    SIZE_TINY,
+    SIZE_USUAL,
+    SIZE_LARGE
+} test_size;
+test_size size_of_tests(void);
+
+clp_layer layer_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* The value of an element of the dense input. Integers saturate. */
+typedef double (*input_fn)(const clp_layer *layer, int64_t at);
+
+/* Fails the test unless the recipe matches the reference on this input, twice with the same bits,
+ * at odd offsets and without touching the bytes around and between its outputs. */
+void check_on(const clp_layer *layer, const clp_recipe *recipe, input_fn input);
+
+/* The same on random values, on ties, on the type's limits and on NaNs and infinities. */
+void check_on_every_input(const clp_layer *layer, const clp_recipe *recipe, uint64_t seed);
+
+/* Checks each variant that accepts the layer, on the inputs up to a NULL. */
+void check_every_variant(const clp_layer *layer, const input_fn *inputs);
+
+/* For a request that must be accepted. */
+clp_recipe recipe_for(const clp_layer *layer, const char *request);
+
+#endif

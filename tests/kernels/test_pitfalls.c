@@ -1,0 +1,100 @@
+/* Kinds of input that break pooling libraries, on every variant that takes them. */
+#include "harness.h"
+#include "problem/error.h"
+
+#include <math.h>
+
+static double highest(const clp_layer *layer, int64_t at)
+{
+    (void)at;
+    return clp_type_in(layer->problem.type, CLP_FLOATS) ? 60000 : INFINITY;
+}
+
+static double lowest(const clp_layer *layer, int64_t at)
+{
+    return clp_type_in(layer->problem.type, CLP_FLOATS) ? -INFINITY : -highest(layer, at);
+}
+
+/* Each addition of the same inexact value rounds the same way, so errors pile up. */
+static double tenths(const clp_layer *layer, int64_t at)
+{
+    (void)layer, (void)at;
+    return 0.1;
+}
+
+/* Every later value is under half a unit of the first, so a plain sum loses them all. */
+static double swamped(const clp_layer *layer, int64_t at)
+{
+    (void)layer;
+    return at < 16 ? 32768 : 0.0019;
+}
+
+static double one_huge_value(const clp_layer *layer, int64_t at)
+{
+    return at == (int64_t)layer->info.input_elements / 3 ? 1e30 : (double)(at % 7);
+}
+
+static double scattered_nans(const clp_layer *layer, int64_t at)
+{
+    (void)layer;
+    return at % 101 == 0 ? NAN : at % 103 == 0 ? -NAN : at % 5 == 0 ? INFINITY : -(double)at;
+}
+
+static double far_from_zero(const clp_layer *layer, int64_t at)
+{
+    (void)layer;
+    return 4e6 + (double)(at * 7919 % 5) / 4;
+}
+
+static double rising(const clp_layer *layer, int64_t at)
+{
+    return 2000 * (double)at / (double)layer->info.input_elements - 1000;
+}
+
+static const struct {
+    const char *problem;
+    input_fn inputs[5];
+} pitfalls[] = {
+    /* Sums one element past 16 bits, and past 32. */
+    {"avg_pool type=u8 shape=1x7x44x16 kernel=6x43 stride=1", {highest}},
+    {"mean type=s8 shape=2x257x16 axes=1", {highest, lowest}},
+    {"mean type=u8 shape=2x257 axes=1", {highest}},
+    {"avg_pool type=s16 shape=1x258x258x1 kernel=257 stride=1", {highest, lowest}},
+    {"mean type=u8 shape=1x8500000 axes=1 quant=1,0 out_quant=1.5,0", {highest}},
+    {"mean type=s32 shape=3x70 axes=1 round=even", {highest, lowest}},
+    {"mean type=s64 shape=70x3 axes=0", {highest, lowest}},
+    /* Half-precision accumulators, and long float sums. */
+    {"avg_pool type=f16 shape=1x64x64x3 kernel=global", {tenths, highest}},
+    {"sum type=bf16 shape=2x4096 axes=1", {tenths}},
+    {"mean type=f32 shape=2000000x2 axes=0", {tenths, swamped}},
+    {"sum type=f32 shape=4000000", {tenths, swamped}},
+    {"avg_pool type=f32 shape=1x700x2x2 kernel=690x1 stride=1", {tenths, swamped, highest, lowest}},
+    {"var type=f32 shape=1x300000x2 axes=1", {far_from_zero, tenths, rising, swamped}},
+    {"log_sum_exp type=f32 shape=2x300000 axes=1", {rising, far_from_zero, lowest, scattered_nans}},
+    /* A value outside a window, and divisors under ceil. */
+    {"avg_pool type=f32 shape=1x21x20x4 kernel=9 stride=2 pad=3 ceil=1 count_pad=1",
+     {one_huge_value, scattered_nans, tenths}},
+    /* NaN and -inf in a maximum, and padding that must not win. */
+    {"max_pool type=f16 shape=1x12x13x8 kernel=3 stride=1 pad=same", {scattered_nans, lowest}},
+    {"max_pool type=f32 shape=1x3x12x13 layout=nchw kernel=3 stride=2 pad=1 indices=1",
+     {scattered_nans, lowest}},
+    {"argmin type=bf16 shape=40x37 axes=1", {scattered_nans, lowest}},
+    /* Windows far larger than the input. */
+    {"avg_pool type=u8 shape=1x5x6x4 kernel=3000000 stride=1 pad=same count_pad=1 quant=1,9",
+     {highest}},
+};
+
+START_TEST(every_variant_survives)
+{
+    const clp_layer layer = layer_of("%s", pitfalls[_i].problem);
+    check_every_variant(&layer, pitfalls[_i].inputs);
+}
+END_TEST
+
+Suite *make_suite(void)
+{
+    Suite *suite = suite_create("pitfalls");
+    tcase_add_loop_test(add_device_case(suite, "pitfalls"), every_variant_survives, 0,
+                        CLP_COUNT_OF(pitfalls));
+    return suite;
+}

@@ -1,0 +1,180 @@
+/* Planning for invented devices. Nothing here needs OpenCL. */
+#include "problem/error.h"
+#include "problem/language.h"
+#include "random_problem.h"
+#include "support/suite.h"
+
+#define PROBLEMS 3000
+
+static const clp_device_facts devices[] = {
+    {.is_cpu = true,
+     .compute_units = 2,
+     .max_group = 4096,
+     .local_bytes = 1 << 20,
+     .is_pocl = true},
+    {.is_cpu = true, .compute_units = 64, .max_group = 8192, .local_bytes = 32768},
+    {.compute_units = 132,
+     .max_group = 1024,
+     .local_bytes = 49152,
+     .local_is_dedicated = true,
+     .needs_aligned_loads = true},
+    {.compute_units = 8, .max_group = 256, .local_bytes = 32768},
+    {.compute_units = 4, .max_group = 7, .local_bytes = 4096, .local_is_dedicated = true},
+    {.compute_units = 1, .max_group = 1, .local_bytes = 4096, .local_is_dedicated = true},
+    {.is_cpu = true, .compute_units = 1, .max_group = 1, .local_bytes = 4096},
+};
+
+static bool same_program(const clp_recipe *a, const clp_recipe *b)
+{
+    return strcmp(a->constants, b->constants) == 0 &&
+           memcmp(a->sources, b->sources, sizeof a->sources) == 0;
+}
+
+static const char *fault_of(const clp_layer *layer, const clp_device_facts *device,
+                            const clp_recipe *recipe)
+{
+    if (recipe->local_bytes > device->local_bytes)
+        return "too much local memory";
+    if (recipe->scratch_bytes > 8 * (int64_t)layer->info.input_elements)
+        return "scratch past twice the input as f32";
+    if (strlen(recipe->constants) + 1 >= sizeof recipe->constants ||
+        recipe->source_count >= CLP_MAX_SOURCES)
+        return "a program that was cut short";
+    for (int i = 0; i < recipe->source_count; i++)
+        if (strncmp(recipe->sources[i], "#error", 6) == 0)
+            return "a missing fragment";
+    for (int i = 0; i < recipe->launch_count; i++) {
+        const clp_launch *launch = &recipe->launches[i];
+        if (launch->local > device->max_group || launch->global < 1 ||
+            launch->global % launch->local)
+            return "a bad launch";
+    }
+    char text[CLP_CHOICE_TEXT_SIZE];
+    clp_recipe again;
+    clp_choice_print(&recipe->choice, text);
+    if (clp_recipe_choose(layer, device, text, &again, NULL) != CLPOOL_OK ||
+        !same_program(recipe, &again))
+        return "a choice that does not give its recipe back";
+    return NULL;
+}
+
+static void assert_no_fault(const clp_layer *layer, const char *fault)
+{
+    char problem[512];
+    if (!fault)
+        return;
+    clp_print(&layer->problem, &(clp_text){.data = problem, .size = sizeof problem});
+    ck_abort_msg("%s: %.500s", problem, fault);
+}
+
+START_TEST(every_problem_gets_a_recipe_within_the_limits)
+{
+    uint64_t seed = (uint64_t)_i;
+    for (int i = 0; i < PROBLEMS; i++) {
+        const clp_layer layer = random_layer(&seed, INT64_C(1) << 40);
+        clp_recipe recipe;
+        clpool_error error;
+        const char *request = i % 3 == 0 ? NULL : i % 3 == 1 ? "cpu" : "gpu";
+        if (layer.problem.type == CLPOOL_TYPE_S32 && layer.info.input_elements > UINT32_MAX)
+            continue;
+        if (clp_recipe_choose(&layer, &devices[_i], request, &recipe, &error) != CLPOOL_OK)
+            assert_no_fault(&layer, error.message);
+        assert_no_fault(&layer, fault_of(&layer, &devices[_i], &recipe));
+        ck_assert_int_ne(recipe.choice.variant->family, CLP_FAMILY_LIBRARY);
+        for (size_t v = 0; clp_variant_at(v); v++) {
+            const clp_choice choice = random_choice(&seed, clp_variant_at(v));
+            if (clp_recipe_make(&layer, &devices[_i], &choice, &recipe, NULL) == CLPOOL_OK)
+                assert_no_fault(&layer, fault_of(&layer, &devices[_i], &recipe));
+        }
+    }
+}
+END_TEST
+
+START_TEST(batches_1_to_64_need_at_most_three_programs)
+{
+    static clp_recipe programs[5];
+    uint64_t seed = (uint64_t)_i;
+    for (int i = 0; i < PROBLEMS / 4; i++) {
+        clp_layer layer = random_layer(&seed, 1 << 24);
+        int count = 0;
+        for (int batch = 1; batch <= 64 && layer.problem.rank && count <= 3; batch++) {
+            layer.problem.shape[0] = batch;
+            ASSERT_OK(clp_layer_make(&layer.problem, &layer, &error));
+            ASSERT_OK(clp_recipe_choose(&layer, &devices[_i], NULL, &programs[count], &error));
+            int first_same = 0;
+            while (!same_program(&programs[first_same], &programs[count]))
+                first_same++;
+            count += first_same == count;
+        }
+        assert_no_fault(&layer, count > 3 ? "more than three programs" : NULL);
+    }
+}
+END_TEST
+
+static const struct {
+    const char *problem;
+    int device;
+    const char *variant;
+    int launches;
+} expected[] = {
+    {"max_pool type=f32 shape=4x50x50x96 kernel=2", 0, "cpu_direct", 1},
+    {"max_pool type=f32 shape=4x96x50x50 layout=nchw kernel=2", 0, "cpu_separable", 1},
+    {"avg_pool type=f32 shape=4x50x50x96 kernel=21 stride=1", 0, "cpu_scan", 1},
+    {"avg_pool type=u8 shape=4x50x50x3 kernel=global", 0, "cpu_pixels", 1},
+    {"avg_pool type=f32 shape=1x9x9x96 kernel=9", 0, "cpu_columns", 1},
+    {"max_pool type=f32 shape=4x50x50x96 kernel=2", 2, "gpu_direct", 1},
+    {"avg_pool type=f32 shape=4x50x50x96 kernel=3 stride=1", 2, "gpu_tile", 1},
+    {"avg_pool type=f32 shape=4x50x50x96 kernel=3 stride=1", 3, "gpu_direct", 1},
+    {"avg_pool type=f32 shape=4x50x50x96 kernel=21 stride=1", 2, "gpu_two_pass", 2},
+    {"avg_pool type=f32 shape=4x50x50x96 adaptive=3", 2, "gpu_team", 1},
+    {"sum type=f32 shape=9000000", 2, "gpu_rows", 2},
+    {"sum type=f32 shape=900", 2, "gpu_rows", 1},
+};
+
+START_TEST(the_heuristic_follows_shape_and_device)
+{
+    clp_layer layer;
+    clp_recipe recipe;
+    ASSERT_OK(clp_layer_parse(expected[_i].problem, &layer, &error));
+    ASSERT_OK(clp_recipe_choose(&layer, &devices[expected[_i].device], NULL, &recipe, &error));
+    ck_assert_str_eq(recipe.choice.variant->name, expected[_i].variant);
+    ck_assert_int_eq(recipe.launch_count, expected[_i].launches);
+}
+END_TEST
+
+START_TEST(a_bad_request_says_why)
+{
+    static const struct {
+        const char *request;
+        clpool_status status;
+        const char *word;
+    } requests[] = {
+        {"fast", CLPOOL_INVALID_ARGUMENT, "'fast'"},
+        {"gpu_tile:colour=3", CLPOOL_INVALID_ARGUMENT, "'colour'"},
+        {"gpu_tile:lanes=", CLPOOL_INVALID_ARGUMENT, "'lanes'"},
+        {"gpu_tile:lanes=2,lanes=4", CLPOOL_INVALID_ARGUMENT, "'lanes'"},
+        {"gpu_tile:lanes=8", CLPOOL_UNSUPPORTED, "12 channels"},
+        {"gpu_direct:group=2048", CLPOOL_UNSUPPORTED, "1024"},
+        {"gpu_rows", CLPOOL_UNSUPPORTED, "slides windows"},
+    };
+    clp_layer layer;
+    clp_recipe recipe;
+    ASSERT_OK(clp_layer_parse("max_pool type=f32 shape=1x8x8x12 kernel=3", &layer, &error));
+    for (size_t i = 0; i < CLP_COUNT_OF(requests); i++)
+        ASSERT_FAILS(clp_recipe_choose(&layer, &devices[2], requests[i].request, &recipe, &error),
+                     requests[i].status, requests[i].word);
+}
+END_TEST
+
+Suite *make_suite(void)
+{
+    Suite *suite = suite_create("recipes");
+    TCase *tests = add_case(suite, "recipes");
+    tcase_add_loop_test(tests, every_problem_gets_a_recipe_within_the_limits, 0,
+                        CLP_COUNT_OF(devices));
+    tcase_add_loop_test(tests, batches_1_to_64_need_at_most_three_programs, 0,
+                        CLP_COUNT_OF(devices));
+    tcase_add_loop_test(tests, the_heuristic_follows_shape_and_device, 0, CLP_COUNT_OF(expected));
+    tcase_add_test(tests, a_bad_request_says_why);
+    return suite;
+}

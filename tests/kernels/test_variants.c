@@ -1,0 +1,145 @@
+/* Every variant in the table against the reference. CLPOOL_TEST_SEED picks other problems. */
+#include "harness.h"
+#include "problem/error.h"
+#include "random_problem.h"
+
+#include <stdlib.h>
+
+/* Far more draws than any variant needs to find its problems. */
+#define MOST_DRAWS 200000
+
+static uint64_t seed_for(int test)
+{
+    const char *seed = getenv("CLPOOL_TEST_SEED");
+    return (seed ? strtoull(seed, NULL, 10) : 0) * 1000 + (uint64_t)test;
+}
+
+/* Every third problem is planned as for a driver that has only standard vectors. */
+static clp_device_facts facts_for(int problem)
+{
+    clp_device_facts facts = *device_facts();
+    facts.is_pocl &= problem % 3 != 2;
+    return facts;
+}
+
+START_TEST(random_problems_match_the_reference)
+{
+    static const int problems[] = {[SIZE_TINY] = 6, [SIZE_USUAL] = 7, [SIZE_LARGE] = 60};
+    const clp_variant *variant = clp_variant_at((size_t)_i);
+    const int wanted = variant->family == CLP_FAMILY_LIBRARY ? 3 : problems[size_of_tests()];
+    uint64_t seed = seed_for(_i);
+    int ran = 0;
+    for (int draw = 0; ran < wanted && draw < MOST_DRAWS; draw++) {
+        const clp_layer layer = random_layer(&seed, size_of_tests() == SIZE_TINY ? 3000 : 1500000);
+        const clp_choice choice = random_choice(&seed, variant);
+        const clp_device_facts facts = facts_for(ran);
+        clp_recipe recipe;
+        if (layer.info.output_elements &&
+            clp_recipe_make(&layer, &facts, &choice, &recipe, NULL) == CLPOOL_OK) {
+            check_on_every_input(&layer, &recipe, seed);
+            ran++;
+        }
+    }
+    ck_assert_msg(ran == wanted, "%s ran %d times, not %d", variant->name, ran, wanted);
+}
+END_TEST
+
+/* Small knobs put every edge within a small tensor. */
+static clp_choice small_choice(const clp_variant *variant)
+{
+    static const int32_t small[CLP_KNOB_COUNT] = {
+        [CLP_KNOB_LANES] = 4, [CLP_KNOB_BLOCK] = 2, [CLP_KNOB_TILE_H] = 3, [CLP_KNOB_TILE_W] = 3,
+        [CLP_KNOB_GROUP] = 8, [CLP_KNOB_TEAM] = 4,  [CLP_KNOB_UNROLL] = 2,
+    };
+    clp_choice choice = {.variant = variant};
+    for (int i = 0; i < variant->knob_count; i++)
+        choice.knobs[variant->knobs[i].knob] = small[variant->knobs[i].knob];
+    return choice;
+}
+
+/* One under, on and one over two whole tiles, blocks of vectors, and steps of a team. */
+static clp_layer layer_at_edge(int form, int past)
+{
+    switch (form) {
+    case 0:
+        return layer_of("avg_pool type=s8 shape=2x%dx%dx%d kernel=3 stride=1 pad=same", 6 + past,
+                        6 + past, 16 + past);
+    case 1:
+        return layer_of("avg_pool type=f32 shape=2x%dx%dx%d kernel=3 stride=1 pad=same", 6 + past,
+                        6 + past, 16 + 4 * past);
+    case 2:
+        return layer_of("mean type=f32 shape=2x%dx%d axes=1", 16 + past, 16 + past);
+    case 3:
+        return layer_of("mean type=f32 shape=%dx%d axes=1", 8 + past, 64 + past);
+    default:
+        return layer_of("mean type=f32 shape=2x%dx2 axes=1", 16 + past);
+    }
+}
+
+START_TEST(sizes_around_each_edge_match_the_reference)
+{
+    const clp_choice choice = small_choice(clp_variant_at((size_t)_i));
+    for (int past = -1; past <= 1; past++) {
+        bool ran = false;
+        for (int form = 0; form < 5 && !ran; form++) {
+            const clp_layer layer = layer_at_edge(form, past);
+            clp_recipe recipe;
+            ran = clp_recipe_make(&layer, device_facts(), &choice, &recipe, NULL) == CLPOOL_OK;
+            if (ran)
+                check_on_every_input(&layer, &recipe, seed_for(_i));
+        }
+        ck_assert_msg(ran, "%s took no problem at an edge", choice.variant->name);
+    }
+}
+END_TEST
+
+/* Paths that random problems reach too seldom. */
+static const struct {
+    const char *problem, *request;
+    int launches;
+} paths[] = {
+    {"argmax type=f32 shape=3x600 axes=1 tie=last", "gpu_rows:team=4,block=2,split=64,aligned=2",
+     2},
+    {"var type=f16 shape=2x300x8 axes=1", "gpu_columns:team=2,block=3,split=64,aligned=2", 2},
+    {"sum type=s16 shape=30x2x37 axes=0,2 quant=0.5,3 out_quant=9,-2",
+     "gpu_rows:team=2,block=1,split=64,lanes=8", 2},
+    {"max_pool type=u8 shape=2x7x7x32 kernel=3 stride=2 pad=1 indices=1", "gpu_tile:aligned=2", 1},
+    {"max_pool type=f32 shape=2x3x4x8 depth=2 indices=1 in_pitch=9 out_pitch=5", "cpu", 1},
+    {"max_pool type=s8 shape=2x6x3x5 layout=nchw depth=3 indices=1 index_base=tensor", "gpu", 1},
+    {"max_pool type=f32 shape=2x3x4x5 kernel=global indices=1 index_base=tensor out_pitch=7", "cpu",
+     1},
+    {"avg_pool type=u8 shape=1x5x41x3 kernel=3 stride=2 pad=same", "cpu_separable:tile_w=11", 1},
+    {"max_pool type=f32 shape=1x2x5x37 layout=nchw kernel=3 stride=2 pad=1 indices=1", "cpu", 1},
+    {"avg_pool type=f32 shape=1x21x23x2 kernel=17 stride=1 pad=same count_pad=1", "cpu_scan", 1},
+    {"max type=s8 shape=3x0x2 axes=1 quant=1,0 out_quant=4,5", "cpu", 1},
+    {"mean type=f32 shape=3x0 axes=1", "gpu", 1},
+    {"avg_pool type=f32 shape=0x4x4x3 kernel=2", "gpu", 0},
+};
+
+START_TEST(rare_paths_match_the_reference)
+{
+    const clp_layer layer = layer_of("%s", paths[_i].problem);
+    const clp_recipe recipe = recipe_for(&layer, paths[_i].request);
+    ck_assert_int_eq(recipe.launch_count, paths[_i].launches);
+    check_on_every_input(&layer, &recipe, seed_for(_i));
+}
+END_TEST
+
+Suite *make_suite(void)
+{
+    int variants = 0;
+    while (clp_variant_at((size_t)variants))
+        variants++;
+    /* CLBlast is last, and its kernels are too slow to interpret. */
+    if (size_of_tests() == SIZE_TINY &&
+        clp_variant_at((size_t)variants - 1)->family == CLP_FAMILY_LIBRARY)
+        variants--;
+    Suite *suite = suite_create("variants");
+    tcase_add_loop_test(add_device_case(suite, "random"), random_problems_match_the_reference, 0,
+                        variants);
+    tcase_add_loop_test(add_device_case(suite, "edges"), sizes_around_each_edge_match_the_reference,
+                        0, variants);
+    tcase_add_loop_test(add_device_case(suite, "paths"), rare_paths_match_the_reference, 0,
+                        CLP_COUNT_OF(paths));
+    return suite;
+}
