@@ -1,6 +1,18 @@
 library_sources += files(
+  'binding.c',
   'blas.c',
+  'compile.c',
+  'context.c',
+  'device.c',
+  'disk_cache.c',
   'driver_error.c',
+  'enqueue.c',
   'files.c',
+  'host_run.c',
+  'kernels.c',
   'log.c',
+  'operands.c',
+  'plan.c',
+  'programs.c',
+  'scratch.c',
 )

@@ -1,0 +1,81 @@
+#include "api/checks.h"
+#include "problem/sized.h"
+#include "reference/reference.h"
+#include "runtime/plan_state.h"
+
+clpool_status clpool_plan_create(clpool_context *context, const clpool_problem *problem,
+                                 const clpool_plan_options *given, clpool_plan **plan,
+                                 clpool_error *error)
+{
+    CLP_TRY(clp_require(plan, "the pointer for the plan", error));
+    *plan = NULL;
+    CLP_TRY(clp_require(context, "the context", error));
+    const char *name = "clpool_plan_options";
+    clpool_plan_options options = {0};
+    if (given)
+        CLP_TRY(clp_sized_read(&options, sizeof options, given, name, error));
+    CLP_TRY(clp_require_unused(options.reserved, sizeof options.reserved, name, error));
+    clp_layer layer;
+    CLP_TRY(clp_layer_make(problem, &layer, error));
+    return clp_plan_create(context, &layer, &options, plan, error);
+}
+
+void clpool_plan_destroy(clpool_plan *plan)
+{
+    clp_plan_destroy(plan);
+}
+
+clpool_status clpool_plan_describe(const clpool_plan *plan, clpool_plan_info *info,
+                                   clpool_problem_info *tensors, clpool_error *error)
+{
+    CLP_TRY(clp_require(plan, "the plan", error));
+    const clpool_plan_info ours = clp_plan_info(plan);
+    if (info)
+        CLP_TRY(clp_sized_write(info, &ours, sizeof ours, "clpool_plan_info", error));
+    if (!tensors)
+        return CLPOOL_OK;
+    return clp_sized_write(tensors, &plan->layer.info, sizeof *tensors, "clpool_problem_info",
+                           error);
+}
+
+clpool_status clpool_plan_enqueue(clpool_plan *plan, const clpool_enqueue_args *given,
+                                  clpool_error *error)
+{
+    CLP_TRY(clp_require(plan, "the plan", error));
+    clpool_enqueue_args args;
+    CLP_TRY(clp_sized_read(&args, sizeof args, given, "clpool_enqueue_args", error));
+    return clp_plan_enqueue(plan, &args, error);
+}
+
+clpool_status clpool_plan_run(clpool_plan *plan, const void *input, void *output, void *indices,
+                              clpool_error *error)
+{
+    CLP_TRY(clp_require(plan, "the plan", error));
+    return clp_plan_run(plan, input, output, indices, error);
+}
+
+clpool_status clpool_run(clpool_context *context, const clpool_problem *problem, const void *input,
+                         void *output, void *indices, clpool_error *error)
+{
+    /* The caller's mistakes are reported before a driver is started or a kernel compiled. */
+    clp_layer layer;
+    CLP_TRY(clp_layer_make(problem, &layer, error));
+    CLP_TRY(clp_check_host_tensors(&layer, input, output, indices, error));
+    clpool_context *temporary = NULL;
+    if (!context)
+        CLP_TRY(clpool_context_create(NULL, &temporary, error));
+    clpool_plan *plan = NULL;
+    clpool_status status = clp_plan_create(context ? context : temporary, &layer,
+                                           &(clpool_plan_options){0}, &plan, error);
+    if (status == CLPOOL_OK)
+        status = clp_plan_run(plan, input, output, indices, error);
+    clp_plan_destroy(plan);
+    clp_context_release(temporary);
+    return status;
+}
+
+const char *clpool_variant_name(size_t index)
+{
+    const clp_variant *variant = clp_variant_at(index);
+    return variant ? variant->name : NULL;
+}

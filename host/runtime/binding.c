@@ -1,0 +1,155 @@
+#include "runtime/binding.h"
+
+#include "recipe/recipe.h"
+#include "runtime/driver_error.h"
+
+#include <inttypes.h>
+
+#define REFUSE(error, ...) CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT, __VA_ARGS__)
+
+typedef struct buffer_facts {
+    cl_context context;
+    cl_mem_object_type type;
+    cl_mem_flags flags;
+    size_t size;
+    cl_mem root;   /* the buffer itself, unless it is a sub-buffer */
+    size_t origin; /* within the root */
+    void *host;    /* the memory that the root wraps, if any */
+} buffer_facts;
+
+static clpool_status check_queue(clp_target target, cl_command_queue queue, clpool_error *error)
+{
+    if (!queue)
+        return REFUSE(error, "the queue is NULL");
+    clp_target its;
+    CLP_TRY(CLP_CL(error, clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT, sizeof(cl_context),
+                   &its.context, NULL));
+    if (its.context != target.context)
+        return REFUSE(error, "the queue belongs to another OpenCL context");
+    CLP_TRY(CLP_CL(error, clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, sizeof(cl_device_id),
+                   &its.device, NULL));
+    if (its.device != target.device)
+        return REFUSE(error, "the queue belongs to another device");
+    return CLPOOL_OK;
+}
+
+static clpool_status check_wait_list(cl_context context, const clpool_enqueue_args *args,
+                                     clpool_error *error)
+{
+    if (args->wait_count && !args->wait_list)
+        return REFUSE(error, "wait_count is %zu but wait_list is NULL", args->wait_count);
+    if (args->wait_count >= CL_UINT_MAX)
+        return REFUSE(error, "wait_count is %zu, more than OpenCL takes", args->wait_count);
+    for (size_t i = 0; i < args->wait_count; i++) {
+        if (!args->wait_list[i])
+            return REFUSE(error, "event %zu of the wait list is NULL", i);
+        cl_context its;
+        CLP_TRY(CLP_CL(error, clGetEventInfo, args->wait_list[i], CL_EVENT_CONTEXT,
+                       sizeof(cl_context), &its, NULL));
+        if (its != context)
+            return REFUSE(error, "event %zu of the wait list belongs to another OpenCL context", i);
+    }
+    return CLPOOL_OK;
+}
+
+static clpool_status ask(cl_mem buffer, cl_mem_info property, size_t size, void *value,
+                         clpool_error *error)
+{
+    return CLP_CL(error, clGetMemObjectInfo, buffer, property, size, value, NULL);
+}
+
+static clpool_status query_buffer(cl_mem buffer, buffer_facts *facts, clpool_error *error)
+{
+    *facts = (buffer_facts){0};
+    CLP_TRY(ask(buffer, CL_MEM_CONTEXT, sizeof(cl_context), &facts->context, error));
+    CLP_TRY(ask(buffer, CL_MEM_TYPE, sizeof facts->type, &facts->type, error));
+    CLP_TRY(ask(buffer, CL_MEM_FLAGS, sizeof facts->flags, &facts->flags, error));
+    CLP_TRY(ask(buffer, CL_MEM_SIZE, sizeof facts->size, &facts->size, error));
+    CLP_TRY(ask(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &facts->root, error));
+    cl_mem_flags root_flags = facts->flags;
+    if (facts->root) {
+        CLP_TRY(ask(buffer, CL_MEM_OFFSET, sizeof facts->origin, &facts->origin, error));
+        CLP_TRY(ask(facts->root, CL_MEM_FLAGS, sizeof root_flags, &root_flags, error));
+        /* Not every driver reports the flags that a sub-buffer inherits. */
+        facts->flags |= root_flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY);
+    } else {
+        facts->root = buffer;
+    }
+    if (root_flags & CL_MEM_USE_HOST_PTR)
+        return ask(facts->root, CL_MEM_HOST_PTR, sizeof facts->host, &facts->host, error);
+    return CLPOOL_OK;
+}
+
+static clpool_status check_buffer(cl_context context, clp_role role, const clp_operand *operand,
+                                  const buffer_facts *facts, uint64_t offset, clpool_error *error)
+{
+    const char *name = operand->name;
+    if (facts->context != context)
+        return REFUSE(error, "the %s buffer belongs to another OpenCL context", name);
+    if (facts->type != CL_MEM_OBJECT_BUFFER)
+        return REFUSE(error, "the %s is an image or a pipe, not a buffer", name);
+    if (role != CLP_INPUT && facts->flags & CL_MEM_READ_ONLY)
+        return REFUSE(error, "the %s buffer is CL_MEM_READ_ONLY", name);
+    if ((role == CLP_INPUT || role == CLP_SCRATCH) && facts->flags & CL_MEM_WRITE_ONLY)
+        return REFUSE(error, "the %s buffer is CL_MEM_WRITE_ONLY", name);
+    if (offset > facts->size || operand->bytes > facts->size - offset)
+        return REFUSE(error,
+                      "the %s buffer is too small: it has %zu bytes, and %" PRIu64
+                      " are needed at offset %" PRIu64,
+                      name, facts->size, operand->bytes, offset);
+    if (offset % operand->element_size)
+        return REFUSE(error, "%s_offset %" PRIu64 " is misaligned for %" PRIu64 "-byte elements",
+                      name, offset, operand->element_size);
+    /* No offset can mend this: the driver may use that memory, or an aligned copy of it. */
+    const uint64_t alignment = role == CLP_SCRATCH ? CLP_SCRATCH_ALIGNMENT : operand->element_size;
+    if ((uintptr_t)facts->host % alignment)
+        return REFUSE(error,
+                      "the %s buffer wraps host memory at %p, which is misaligned: it must be a "
+                      "multiple of %" PRIu64,
+                      name, facts->host, alignment);
+    return CLPOOL_OK;
+}
+
+static clpool_status bind_operand(cl_context context, clp_role role, const clp_operand *operand,
+                                  clp_binding *binding, clp_place *place, clpool_error *error)
+{
+    const uint64_t offset = binding->offsets[role];
+    if (!binding->buffers[role])
+        return REFUSE(error, "the %s buffer is NULL, and the plan needs %" PRIu64 " bytes of it",
+                      operand->name, operand->bytes);
+    buffer_facts facts;
+    CLP_TRY(query_buffer(binding->buffers[role], &facts, error));
+    CLP_TRY(check_buffer(context, role, operand, &facts, offset, error));
+    *place =
+        (clp_place){facts.host ? NULL : facts.root, (uintptr_t)facts.host + facts.origin + offset};
+    if (role == CLP_INPUT || role == CLP_OUTPUT)
+        binding->address_bits |= (uintptr_t)facts.host | (facts.origin + offset);
+    if (role == CLP_SCRATCH)
+        binding->offsets[role] += -(facts.origin + offset) % CLP_SCRATCH_ALIGNMENT;
+    return CLPOOL_OK;
+}
+
+clpool_status clp_bind(clp_target target, const clp_operand operands[CLP_ROLE_COUNT],
+                       const clpool_enqueue_args *args, cl_mem own_scratch, clp_binding *binding,
+                       clpool_error *error)
+{
+    CLP_TRY(check_queue(target, args->queue, error));
+    CLP_TRY(check_wait_list(target.context, args, error));
+    *binding = (clp_binding){
+        .buffers = {args->input, args->output, args->indices, args->scratch},
+        .offsets = {args->input_offset, args->output_offset, args->indices_offset,
+                    args->scratch_offset},
+    };
+    const int callers = own_scratch && !args->scratch ? CLP_SCRATCH : CLP_ROLE_COUNT;
+    clp_place places[CLP_ROLE_COUNT] = {0};
+    for (int role = 0; role < CLP_ROLE_COUNT; role++) {
+        if (role < callers && operands[role].bytes) {
+            CLP_TRY(bind_operand(target.context, (clp_role)role, &operands[role], binding,
+                                 &places[role], error));
+        } else {
+            binding->buffers[role] = role < callers ? NULL : own_scratch;
+            binding->offsets[role] = 0;
+        }
+    }
+    return clp_operands_check_apart(operands, places, callers, error);
+}

@@ -1,0 +1,171 @@
+#include "runtime/kernels.h"
+
+#include "problem/arithmetic.h"
+#include "runtime/context_state.h"
+#include "runtime/driver_error.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* PoCL compiles a kernel once for grids under this size, and once for the rest. */
+#define POCL_LARGE_GRID 65535
+
+static clpool_status set_arguments(cl_kernel kernel, const cl_mem buffers[CLP_ROLE_COUNT],
+                                   const clp_arguments *arguments, clpool_error *error)
+{
+    for (cl_uint role = 0; role < CLP_ROLE_COUNT; role++)
+        CLP_TRY(CLP_CL(error, clSetKernelArg, kernel, role, sizeof(cl_mem), &buffers[role]));
+    return CLP_CL(error, clSetKernelArg, kernel, CLP_ROLE_COUNT, sizeof *arguments, arguments);
+}
+
+static clpool_status enqueue_grid(cl_command_queue queue, cl_kernel kernel, int64_t global,
+                                  int64_t local, clp_wait_list waits, cl_event *event,
+                                  clpool_error *error)
+{
+    const size_t global_size = (size_t)global, local_size = (size_t)local;
+    return CLP_CL(error, clEnqueueNDRangeKernel, queue, kernel, 1, NULL, &global_size, &local_size,
+                  (cl_uint)waits.count, waits.count ? waits.events : NULL, event);
+}
+
+static clpool_status check_limits(const clp_device *device, const clp_recipe *recipe,
+                                  const clp_launch *launch, cl_kernel kernel,
+                                  clp_device_facts *facts, clpool_error *error)
+{
+    size_t max_group;
+    CLP_TRY(CLP_CL(error, clGetKernelWorkGroupInfo, kernel, device->info.device,
+                   CL_KERNEL_WORK_GROUP_SIZE, sizeof max_group, &max_group, NULL));
+    if ((size_t)launch->local > max_group) {
+        facts->max_group = clp_limit((int64_t)max_group, 1, facts->max_group);
+        return CLP_FAIL(error, CLPOOL_UNSUPPORTED,
+                        "as built, %s takes work-groups of at most %zu, not %" PRId64,
+                        launch->kernel, max_group, launch->local);
+    }
+    cl_ulong used;
+    CLP_TRY(CLP_CL(error, clGetKernelWorkGroupInfo, kernel, device->info.device,
+                   CL_KERNEL_LOCAL_MEM_SIZE, sizeof used, &used, NULL));
+    if (used > device->info.local_bytes) {
+        const int64_t excess = (int64_t)(used - device->info.local_bytes);
+        facts->local_bytes = clp_limit(recipe->local_bytes - excess, 0, facts->local_bytes);
+        return CLP_FAIL(error, CLPOOL_UNSUPPORTED,
+                        "as built, %s needs %" PRIu64 " bytes of local memory, and the device has "
+                        "%" PRIu64,
+                        launch->kernel, (uint64_t)used, device->info.local_bytes);
+    }
+    return CLPOOL_OK;
+}
+
+/* A grid that makes the driver compile what the real one needs. */
+static int64_t warming_grid(const clp_device_facts *facts, const clp_launch *launch)
+{
+    if (!facts->is_pocl)
+        return launch->local;
+    const int64_t least_large = clp_ceil_div(POCL_LARGE_GRID, launch->local) * launch->local;
+    return launch->global >= POCL_LARGE_GRID ? least_large : least_large - launch->local;
+}
+
+/* Drivers finish compiling at a kernel's first launch, so that one is made here, with no work. */
+static clpool_status warm(clpool_context *context, clp_program *program, const char *name,
+                          cl_kernel kernel, const clp_recipe *recipe, const clp_launch *launch,
+                          clpool_error *error)
+{
+    const int64_t grid = warming_grid(&context->device.facts, launch);
+    const uint64_t mark =
+        XXH3_64bits_withSeed(name, strlen(name), (uint64_t)launch->local << 32 | (uint64_t)grid);
+    if (clp_program_is_warm(program, mark))
+        return CLPOOL_OK;
+    clp_arguments no_work = recipe->arguments;
+    no_work.outer = 0;
+    CLP_TRY(set_arguments(kernel, (cl_mem[CLP_ROLE_COUNT]){0}, &no_work, error));
+
+    cl_command_queue queue;
+    CLP_TRY(clp_context_borrow_queue(context, &queue, error));
+    const clpool_status status =
+        enqueue_grid(queue, kernel, grid, launch->local, (clp_wait_list){0}, NULL, error);
+    CLP_TRY(clp_context_finish_queue(context, queue, status, error));
+    clp_program_mark_warm(program, mark);
+    return CLPOOL_OK;
+}
+
+static clpool_status prepare_launch(clpool_context *context, clp_program *program,
+                                    const clp_recipe *recipe, const clp_launch *launch,
+                                    clp_device_facts *facts, cl_kernel kernels[2],
+                                    clpool_error *error)
+{
+    const char *const names[] = {launch->kernel, launch->aligned_kernel};
+    for (size_t i = 0; i < CLP_COUNT_OF(names) && names[i]; i++) {
+        cl_int code;
+        kernels[i] = clCreateKernel(clp_program_handle(program), names[i], &code);
+        CLP_TRY(clp_cl_status(code, "clCreateKernel", error));
+        CLP_TRY(check_limits(&context->device, recipe, launch, kernels[i], facts, error));
+        CLP_TRY(warm(context, program, names[i], kernels[i], recipe, launch, error));
+    }
+    return CLPOOL_OK;
+}
+
+clpool_status clp_kernels_create(clpool_context *context, const clp_recipe *recipe,
+                                 clp_device_facts *facts, clp_kernels *kernels, clpool_error *error)
+{
+    *kernels = (clp_kernels){0};
+    if (!recipe->launch_count)
+        return CLPOOL_OK;
+    const char *sources[1 + CLP_MAX_SOURCES] = {recipe->constants};
+    memcpy(sources + 1, recipe->sources, sizeof recipe->sources);
+    const clp_program_text text = {sources, 1 + recipe->source_count, recipe->options};
+    clp_program *program;
+    CLP_TRY(clp_programs_borrow(context->programs, &text, &program, &kernels->source, error));
+
+    clpool_status status = CLPOOL_OK;
+    for (int i = 0; i < recipe->launch_count && status == CLPOOL_OK; i++)
+        status = prepare_launch(context, program, recipe, &recipe->launches[i], facts,
+                                kernels->of_launch[i], error);
+    if (status != CLPOOL_OK)
+        clp_kernels_release(kernels);
+    clp_programs_give_back(context->programs, program, status);
+    return status;
+}
+
+void clp_kernels_release(clp_kernels *kernels)
+{
+    for (int i = 0; i < CLP_MAX_LAUNCHES; i++)
+        for (int aligned = 0; aligned < 2; aligned++)
+            if (kernels->of_launch[i][aligned])
+                clReleaseKernel(kernels->of_launch[i][aligned]);
+    *kernels = (clp_kernels){0};
+}
+
+clpool_status clp_kernels_launch(const clp_kernels *kernels, const clp_recipe *recipe,
+                                 const clp_binding *binding, cl_command_queue queue,
+                                 clp_wait_list waits, cl_event *last, clpool_error *error)
+{
+    clp_arguments arguments = recipe->arguments;
+    arguments.input_offset = (clp_long)binding->offsets[CLP_INPUT];
+    arguments.output_offset = (clp_long)binding->offsets[CLP_OUTPUT];
+    arguments.indices_offset = (clp_long)binding->offsets[CLP_INDICES];
+    arguments.scratch_offset = (clp_long)binding->offsets[CLP_SCRATCH];
+
+    cl_event previous = NULL;
+    clpool_status status = CLPOOL_OK;
+    for (int i = 0; i < recipe->launch_count; i++) {
+        const clp_launch *launch = &recipe->launches[i];
+        const bool aligned =
+            launch->aligned_kernel && binding->address_bits % (uint64_t)launch->alignment == 0;
+        cl_kernel kernel = kernels->of_launch[i][aligned];
+        const bool needs_event = last || i + 1 < recipe->launch_count;
+        cl_event event = NULL;
+        status = set_arguments(kernel, binding->buffers, &arguments, error);
+        if (status == CLPOOL_OK)
+            status = enqueue_grid(queue, kernel, launch->global, launch->local,
+                                  previous ? (clp_wait_list){&previous, 1} : waits,
+                                  needs_event ? &event : NULL, error);
+        if (status != CLPOOL_OK)
+            break;
+        if (previous)
+            clReleaseEvent(previous);
+        previous = event;
+    }
+    if (last)
+        *last = previous;
+    else if (previous)
+        clReleaseEvent(previous);
+    return status;
+}

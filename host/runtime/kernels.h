@@ -1,0 +1,33 @@
+/* A recipe's kernels: built, checked against their limits, warmed and launched. */
+#ifndef CLP_KERNELS_H
+#define CLP_KERNELS_H
+
+#include "runtime/binding.h"
+#include "runtime/context.h"
+
+typedef struct clp_kernels {
+    /* For each launch: the kernel for any address, then the one for aligned buffers or NULL. */
+    cl_kernel of_launch[CLP_MAX_LAUNCHES][2];
+    clpool_program_source source;
+} clp_kernels;
+
+typedef struct clp_wait_list {
+    const cl_event *events;
+    size_t count;
+} clp_wait_list;
+
+/* CLPOOL_UNSUPPORTED means that a built kernel cannot run as the recipe asks, and then `facts` are
+ * lowered if planning within them again may help. A failure leaves no kernel behind. */
+clpool_status clp_kernels_create(clpool_context *context, const clp_recipe *recipe,
+                                 clp_device_facts *facts, clp_kernels *kernels,
+                                 clpool_error *error);
+
+void clp_kernels_release(clp_kernels *kernels);
+
+/* One thread at a time. Unless `last` is NULL it receives the event of the last launch that was
+ * enqueued, after a failure too, or NULL if none was. */
+clpool_status clp_kernels_launch(const clp_kernels *kernels, const clp_recipe *recipe,
+                                 const clp_binding *binding, cl_command_queue queue,
+                                 clp_wait_list waits, cl_event *last, clpool_error *error);
+
+#endif

@@ -1,0 +1,37 @@
+/* A plan as the runtime itself sees it. */
+#ifndef CLP_PLAN_STATE_H
+#define CLP_PLAN_STATE_H
+
+#include "runtime/blas.h"
+#include "runtime/context_state.h"
+#include "runtime/kernels.h"
+#include "runtime/plan.h"
+#include "runtime/scratch.h"
+
+struct clpool_plan {
+    clpool_context *context;
+    clp_layer layer;
+    clp_recipe recipe;
+    clp_operand operands[CLP_ROLE_COUNT];
+    clpool_choice_source choice_source;
+    char variant[CLP_CHOICE_TEXT_SIZE];
+    char launches[512];
+
+    pthread_mutex_t lock; /* over the rest: a kernel's arguments are state */
+    clp_kernels kernels;
+    clp_blas *blas;
+    clp_scratch scratch;
+};
+
+clpool_status clp_plan_create(clpool_context *context, const clp_layer *layer,
+                              const clpool_plan_options *options, clpool_plan **plan,
+                              clpool_error *error);
+void clp_plan_destroy(clpool_plan *plan);
+clpool_plan_info clp_plan_info(const clpool_plan *plan);
+
+clpool_status clp_plan_enqueue(clpool_plan *plan, const clpool_enqueue_args *args,
+                               clpool_error *error);
+clpool_status clp_plan_run(clpool_plan *plan, const void *input, void *output, void *indices,
+                           clpool_error *error);
+
+#endif

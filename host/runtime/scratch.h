@@ -1,0 +1,30 @@
+/* A plan's own scratch, and the enqueues that take turns with it. The plan's lock guards it. */
+#ifndef CLP_SCRATCH_H
+#define CLP_SCRATCH_H
+
+#include <clpool/opencl.h>
+#include <clpool/status.h>
+
+typedef struct clp_turn {
+    cl_event done;
+    cl_command_queue queue;
+} clp_turn;
+
+/* Each turn waits for the one before. More than the last is kept because a turn can fail, through
+ * its wait list, while an earlier one still runs. */
+typedef struct clp_scratch {
+    cl_mem buffer; /* NULL if the plan has none */
+    clp_turn *turns;
+    size_t count, capacity;
+} clp_scratch;
+
+/* Opens a turn on `queue`. *after is what it must wait for, or NULL; the event is borrowed. */
+clpool_status clp_scratch_begin_turn(clp_scratch *scratch, cl_command_queue queue, cl_event *after,
+                                     clpool_error *error);
+
+/* Takes over the event of the turn's last launch, or NULL if nothing was launched. */
+void clp_scratch_end_turn(clp_scratch *scratch, cl_command_queue queue, cl_event done);
+
+void clp_scratch_free(clp_scratch *scratch);
+
+#endif
