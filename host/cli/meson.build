@@ -1,1 +1,12 @@
 npy_sources = files('npy.c', 'npy_header.c')
+command_sources += npy_sources + files(
+  'device.c',
+  'devices.c',
+  'explain.c',
+  'main.c',
+  'options.c',
+  'output.c',
+  'report.c',
+  'run.c',
+  'workload.c',
+)
