@@ -2,7 +2,7 @@
 seconds=${1:-600}
 [[ $seconds =~ ^[1-9][0-9]*$ ]] || die "SECONDS is '$seconds', not a positive whole number"
 targets=("${@:2}")
-((${#targets[@]})) || targets=(problem npy)
+((${#targets[@]})) || targets=(problem npy tuning)
 for target in "${targets[@]}"; do
     [[ -f tests/fuzz/$target.c ]] || die "there is no fuzzer named '$target'"
 done

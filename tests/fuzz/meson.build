@@ -1,4 +1,4 @@
-fuzzers = {'problem': [], 'npy': npy_sources}
+fuzzers = {'problem': [], 'npy': npy_sources, 'tuning': []}
 foreach name, extra_sources : fuzzers
   sources = files(name + '.c') + extra_sources
   if get_option('fuzzers')

@@ -1,5 +1,6 @@
 """seeds.py TARGET FOLDER: write a fuzzer's first inputs into FOLDER, and its words to FOLDER.dict."""
 
+import json
 import re
 import sys
 from pathlib import Path
@@ -47,8 +48,29 @@ def problem_seeds():
     return [problem.encode() for problem in PROBLEMS]
 
 
+def tuning_seeds():
+    """One entry each, pairing the problems with the variants and their knobs."""
+    recipes = Path(__file__).resolve().parents[2] / "host" / "recipe"
+    source = "".join(path.read_text() for path in sorted(recipes.glob("*.c")))
+    variants = re.findall(r'\.name = "([cg]pu_\w+)"', source)
+    knobs = re.findall(r'\[CLP_KNOB_\w+\] = "(\w+)"', source)
+    assert variants and knobs, "the variant table has moved"
+    choices = ["default", *variants, *(f"{name}:{knob}=4" for name in variants for knob in knobs)]
+    workload = (recipes.parents[1] / "tuning" / "models.txt").read_text()
+    problems = PROBLEMS + re.findall(r"^\w+ \| (.*)$", workload, re.MULTILINE)
+    entries = [
+        {"device": "Device", "driver": str(1 + number % 2), "problem": problem, "choice": choice}
+        for number, problem in enumerate(problems)
+        for choice in choices[number % 5 :: 5]
+    ]
+    return [
+        json.dumps({"format": "clpool-tuning", "version": 1, "entries": [entry]}).encode()
+        for entry in entries
+    ]
+
+
 def main(target, folder):
-    seeds = {"problem": problem_seeds, "npy": npy_seeds}[target]()
+    seeds = {"problem": problem_seeds, "npy": npy_seeds, "tuning": tuning_seeds}[target]()
     Path(folder).mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(seeds):
         Path(folder, f"seed-{number}").write_bytes(seed)
