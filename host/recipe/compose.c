@@ -3,9 +3,15 @@
 
 #include <string.h>
 
-static const struct {
+#define LONGEST_UNROLLED_AXIS 12
+#define MOST_UNROLLED_TAPS 49
+
+typedef struct kernel_type {
     const char *stored, *value, *fragment, *lowest, *highest;
-} kernel_types[] = {
+} kernel_type;
+
+static const kernel_type ordered_bits = {"ushort", "short", "ordered_bits", "SHRT_MIN", "SHRT_MAX"};
+static const kernel_type kernel_types[] = {
     [CLPOOL_TYPE_F32] = {"float", "float", "native", "-INFINITY", "INFINITY"},
     [CLPOOL_TYPE_F16] = {"ushort", "float", "f16", "-INFINITY", "INFINITY"},
     [CLPOOL_TYPE_BF16] = {"ushort", "float", "bf16", "-INFINITY", "INFINITY"},
@@ -17,10 +23,19 @@ static const struct {
     [CLPOOL_TYPE_BOOL] = {"uchar", "uchar", "native", "0", "1"},
 };
 
+static const kernel_type *kernel_type_of(const clp_draft *draft)
+{
+    return draft->fold.orders_bits ? &ordered_bits : &kernel_types[draft->layer->problem.type];
+}
+
+static bool is_cpu_family(const clp_draft *draft)
+{
+    return draft->recipe->choice.variant->family == CLP_FAMILY_CPU;
+}
+
 static bool uses_clang_vectors(const clp_draft *draft)
 {
-    return draft->device->is_pocl && draft->device->is_cpu &&
-           draft->recipe->choice.variant->family == CLP_FAMILY_CPU;
+    return draft->device->is_pocl && draft->device->is_cpu && is_cpu_family(draft);
 }
 
 int64_t clp_most_lanes(const clp_draft *draft)
@@ -56,13 +71,18 @@ static void define_types(clp_draft *draft)
     const int64_t summed = layer->op->state == CLP_STATE_SUM ? draft->geometry.most_counted : 1;
     clp_define(draft, "LANES", draft->lanes);
     clp_define(draft, "FIELDS", draft->fold.fields);
-    clp_define_text(draft, "ELEM", kernel_types[type].stored);
-    clp_define_text(draft, "VALUE", kernel_types[type].value);
-    clp_define_text(draft, "LOWEST", kernel_types[type].lowest);
-    clp_define_text(draft, "HIGHEST", kernel_types[type].highest);
+    if (draft->fold.orders_bits)
+        clp_define(draft, "NANS", (1 << (clp_type(type)->precision - 1)) - 1);
+    clp_define_text(draft, "ELEM", kernel_type_of(draft)->stored);
+    clp_define_text(draft, "VALUE", kernel_type_of(draft)->value);
+    clp_define_text(draft, "LOWEST", kernel_type_of(draft)->lowest);
+    clp_define_text(draft, "HIGHEST", kernel_type_of(draft)->highest);
     clp_define_text(draft, "TERM", draft->fold.term);
     clp_define_text(draft, "WORK", draft->fold.work);
-    clp_define_text(draft, "IDX", draft->needs_long_offsets ? "long" : "int");
+    /* A GPU pays for 64-bit arithmetic; a CPU pays for widening 32-bit offsets. */
+    clp_define_text(draft, "IDX",
+                    draft->needs_long_offsets || is_cpu_family(draft) ? "long" : "int");
+    clp_define_text(draft, "POSITION", draft->needs_long_offsets ? "long" : "int");
     clp_define_text(draft, "COUNT", needs_long_counts(draft) ? "long" : "int");
     clp_define_text(draft, "INDEX", kernel_types[layer->index_type].stored);
     clp_define_text(draft, "EXACT", clp_product(summed, code_range) < 1 << 25 ? "int" : "long");
@@ -74,7 +94,8 @@ static void define_options(clp_draft *draft)
     const clpool_problem *problem = &layer->problem;
     const int32_t *knobs = draft->recipe->choice.knobs;
     const bool gives_index = clp_layer_is(layer, CLP_GIVES_INDEX);
-    clp_define(draft, "IS_REAL", clp_type_in(problem->type, CLP_FLOATS));
+    clp_define(draft, "IS_REAL",
+               clp_type_in(problem->type, CLP_FLOATS) && !draft->fold.orders_bits);
     clp_define(draft, "SEEKS_LEAST", clp_layer_is(layer, CLP_SEEKS_LEAST));
     clp_define(draft, "LAST_TIE_WINS", problem->tie == CLPOOL_TIE_LAST);
     clp_define(draft, "WRITES_VALUES", !gives_index);
@@ -102,12 +123,23 @@ static void compose_fold(clp_draft *draft)
                    : uses_clang_vectors(draft) ? "clang"
                                                : "standard");
     clp_add_source(draft, "common", "job");
-    clp_add_source(draft, "types", kernel_types[draft->layer->problem.type].fragment);
+    clp_add_source(draft, "types", kernel_type_of(draft)->fragment);
     clp_add_source(draft, "states", draft->fold.state);
     clp_add_source(draft, "results", "clamp");
     clp_add_source(draft, "results", draft->fold.result);
     clp_add_source(draft, "folds", draft->layer->op->fold);
     clp_add_source(draft, "common", "access");
+}
+
+/* Inner axes first, while the copies of a tap stay few. */
+static bool is_unrolled(const clp_draft *draft, int index)
+{
+    const clp_axis *axis = draft->geometry.windows.axis;
+    int64_t copies = 1;
+    for (int i = CLP_WIDTH; i > index; i--)
+        copies *= is_unrolled(draft, i) ? axis[i].kernel : 1;
+    return axis[index].kernel <= LONGEST_UNROLLED_AXIS &&
+           copies * axis[index].kernel <= MOST_UNROLLED_TAPS;
 }
 
 static void define_axis(clp_draft *draft, int index)
@@ -134,6 +166,8 @@ static void define_axis(clp_draft *draft, int index)
     for (size_t i = 0; i < CLP_COUNT_OF(constants); i++)
         clp_text_add(&draft->constants, "#define %c_%s %" PRId64 "\n", "DHW"[index],
                      constants[i].name, constants[i].value);
+    clp_text_add(&draft->constants, "#define %c_LOOP %s_LOOP\n", "DHW"[index],
+                 is_unrolled(draft, index) ? "SHORT" : "LONG");
 }
 
 void clp_compose_windows(clp_draft *draft)

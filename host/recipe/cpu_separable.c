@@ -1,9 +1,9 @@
 /* kernels_cl/cpu/strip.cl, with either way of folding down. */
 #include "recipe/cpu_family.h"
 
-/* A line should stay in the first-level cache, and a scan's rows in the second. */
-#define LINE_BYTES (12 * 1024)
-#define SCAN_BYTES (384 * 1024)
+/* Long runs of memory matter more than the first-level cache: these fit in the second. */
+#define LINE_BYTES (64 * 1024)
+#define SCAN_BYTES (640 * 1024)
 #define MOST_DIRECT_TAPS 7
 #define MOST_SPREAD 4
 

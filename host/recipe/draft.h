@@ -15,7 +15,8 @@ typedef struct clp_fold {
     const char *state, *result;
     int64_t work_bytes;
     int fields;
-    bool rounds; /* its error grows with the length of a chain of combines */
+    bool orders_bits; /* 16-bit floats are compared as integers */
+    bool rounds;      /* its error grows with the length of a chain of combines */
 } clp_fold;
 
 struct clp_draft {

@@ -85,6 +85,10 @@ clp_fold clp_fold_of(const clp_draft *draft)
         fold.work_bytes = is_long ? 8 : 4;
     } else if (!is_real && state != CLP_STATE_EXTREME) {
         widen_for_sum(draft, &fold);
+    } else if (is_real && state == CLP_STATE_EXTREME && draft->element_bytes == 2) {
+        fold.orders_bits = true;
+        fold.result = "ordered_bits";
+        fold.work_bytes = 2;
     }
     return fold;
 }
@@ -130,6 +134,15 @@ static void set_litert_multiplier(const clp_layer *layer, int64_t count, clp_arg
     arguments->litert_shift = exponent - headroom;
 }
 
+static int64_t clamp_code(const clp_draft *draft, float bound, int64_t code)
+{
+    if (!draft->fold.orders_bits)
+        return code;
+    uint16_t bits;
+    clp_store_real(draft->layer->problem.type, &bits, 0, bound);
+    return bits;
+}
+
 void clp_set_fold_arguments(clp_draft *draft)
 {
     const clp_layer *layer = draft->layer;
@@ -138,8 +151,8 @@ void clp_set_fold_arguments(clp_draft *draft)
     clp_arguments *arguments = &draft->recipe->arguments;
     arguments->low = layer->clamp.low;
     arguments->high = layer->clamp.high;
-    arguments->low_code = layer->clamp.low_code;
-    arguments->high_code = layer->clamp.high_code;
+    arguments->low_code = clamp_code(draft, layer->clamp.low, layer->clamp.low_code);
+    arguments->high_code = clamp_code(draft, layer->clamp.high, layer->clamp.high_code);
     arguments->zero_point = layer->in_quant.zero_point;
     arguments->out_zero_point = layer->out_quant.zero_point;
     arguments->divisor = (float)(problem->divisor ? (double)problem->divisor

@@ -4,7 +4,7 @@ typedef VECTOR(ELEM) elem_t;
 typedef VECTOR(VALUE) value_t;
 typedef VECTOR(TERM) term_t;
 typedef VECTOR(WORK) work_t;
-typedef VECTOR(IDX) position_t;
+typedef VECTOR(POSITION) position_t;
 
 typedef struct {
     work_t field[FIELDS];

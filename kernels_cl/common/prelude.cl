@@ -1,9 +1,11 @@
 /* Names that every fragment uses. The host defines LANES and these scalar types before it:
  *   ELEM   an element in memory          VALUE  an element once decoded
  *   TERM   what a fold feeds its state   WORK   a field of that state
- *   IDX    offsets and positions         COUNT  sizes of windows, padding included */
+ *   IDX    offsets                       COUNT  sizes of windows, padding included
+ *   INDEX  an index in memory            POSITION  where an element lies, for indices */
 
 #define INLINE static inline __attribute__((always_inline))
+/* PoCL unrolls no loop unless it is told to. */
 #define UNROLLED _Pragma("unroll")
 
 #define PASTE(a, b) a##b

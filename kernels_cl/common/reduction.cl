@@ -64,11 +64,11 @@ INLINE slot_t slot_at(const job_t *job, IDX index)
 /* A pool that is planned as a reduction still reports positions in its own terms. */
 INLINE position_t reported_index(const job_t *job, position_t position, IDX first_output)
 {
-    const position_t output = LANE_NUMBERS(IDX) + first_output;
+    const position_t output = LANE_NUMBERS(POSITION) + (POSITION)first_output;
+    const POSITION inner = INDEX_INNER;
     if (INDEXES_TENSOR)
-        return (output / (IDX)INDEX_INNER * LENGTH + position) * (IDX)INDEX_INNER +
-               output % (IDX)INDEX_INNER;
-    return INDEX_PLANE ? output / (IDX)INDEX_INNER % (IDX)MAX(INDEX_PLANE, 1) : position;
+        return (output / inner * (POSITION)LENGTH + position) * inner + output % inner;
+    return INDEX_PLANE ? output / inner % (POSITION)MAX(INDEX_PLANE, 1) : position;
 }
 #endif
 

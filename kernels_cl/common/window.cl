@@ -34,8 +34,13 @@ DEFINE_TAPS(depth_taps, D)
 DEFINE_TAPS(height_taps, H)
 DEFINE_TAPS(width_taps, W)
 
-/* The upper bound lets the compiler unroll. */
-#define FOR_EACH_TAP(A, tap, taps) for (IDX tap = 0; tap < A##_KERNEL && tap < (taps).count; tap++)
+/* The host names one of these as each axis's _LOOP. */
+#define SHORT_LOOP(tap, most, count)                                                               \
+    UNROLLED                                                                                       \
+    for (IDX tap = 0; tap < (most); tap++)                                                         \
+        if (tap < (count))
+#define LONG_LOOP(tap, most, count) for (IDX tap = 0; tap < (count); tap++)
+#define FOR_EACH_TAP(A, tap, count) A##_LOOP(tap, A##_KERNEL, count)
 
 typedef struct {
     IDX image;
@@ -71,7 +76,7 @@ INLINE const global ELEM *pixel_address(const job_t *job, IDX image, IDX positio
 
 INLINE acc_t read_pixel(const job_t *job, IDX image, IDX position, IDX channel)
 {
-    return read(job, pixel_address(job, image, position) + channel, SPLAT(IDX, position));
+    return read(job, pixel_address(job, image, position) + channel, SPLAT(POSITION, position));
 }
 
 /* One input pixel at (y, x), folded over the window's depth. */
@@ -79,7 +84,7 @@ INLINE acc_t read_through_depth(const job_t *job, IDX image, taps_t depth, IDX y
                                 IDX channel)
 {
     acc_t acc = acc_identity();
-    FOR_EACH_TAP (D, d, depth) {
+    FOR_EACH_TAP (D, d, depth.count) {
         const IDX position = ((depth.first + d * D_DILATION) * H_IN + y) * W_IN + x;
         acc = acc_combine(acc, read_pixel(job, image, position, channel));
     }
@@ -96,8 +101,8 @@ INLINE void emit(const job_t *job, acc_t acc, tally_t tally, IDX image, IDX pixe
 #if WRITES_INDICES
     position_t index = acc_position(acc);
     if (INDEXES_TENSOR)
-        index =
-            (index + image * PLANE) * (IDX)CHANNELS + channel + LANE_NUMBERS(IDX) % (IDX)CHANNELS;
+        index = index * (POSITION)CHANNELS + (POSITION)(image * PLANE * CHANNELS + channel) +
+                LANE_NUMBERS(POSITION) % (POSITION)CHANNELS;
     write_indices(job->indices + pixel * CHANNELS + channel, CONVERT(INDEX, index), 0, lanes,
                   false);
 #endif

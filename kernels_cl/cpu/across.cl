@@ -4,19 +4,24 @@
 #define DOUBLED(job) (LINE(job) + FIELDS * LINE_LENGTH)
 #define TAP_SPACING (W_DILATION * STRIP_CHANNELS)
 
+INLINE acc_t line_tap(const job_t *job, IDX at, IDX tap)
+{
+    return acc_load_local(LINE(job) + at + tap * TAP_SPACING, LINE_LENGTH);
+}
+
 /* The folds of W_KERNEL >> level taps that start at each of the lanes from `at`. */
 INLINE acc_t fold_across(const job_t *job, int level, IDX at)
 {
     const IDX taps = W_KERNEL >> level;
     acc_t acc = acc_identity();
-    IDX tap = 0;
     if (level < DOUBLINGS) {
         acc = acc_combine(acc_load_local(DOUBLED(job) + at, LINE_LENGTH),
                           acc_load_local(DOUBLED(job) + at + taps / 2 * TAP_SPACING, LINE_LENGTH));
-        tap = taps / 2 * 2;
+        return taps % 2 ? acc_combine(acc, line_tap(job, at, taps - 1)) : acc;
     }
-    for (; tap < taps; tap++)
-        acc = acc_combine(acc, acc_load_local(LINE(job) + at + tap * TAP_SPACING, LINE_LENGTH));
+    UNROLLED
+    for (int tap = 0; tap < W_KERNEL >> DOUBLINGS; tap++)
+        acc = acc_combine(acc, line_tap(job, at, tap));
     return acc;
 }
 

@@ -10,11 +10,14 @@ INLINE void sweep(const job_t *job, const global ELEM *row, IDX position, int ro
     for (int b = 0; b < slots; b++) {
         const global ELEM *at = row + slot_column(job, first_slot + b);
         acc_t acc = acc_identity();
-        for (int r = 0; r < rows; r++) {
+        UNROLLED
+        for (int r = 0; r < UNROLL; r++) {
+            if (r >= rows)
+                continue;
             if (PREFETCH_BYTES > 1)
                 PREFETCH(at + (r + ROWS_AHEAD) * stride);
             acc = acc_combine(acc, read_some(job, at + r * stride, (int)MIN(INNER, LANES),
-                                             SPLAT(IDX, position + r)));
+                                             SPLAT(POSITION, position + r)));
         }
         cascade_add(tiers + b, BLOCK, added, acc);
     }

@@ -13,12 +13,12 @@ INLINE void pool_pixel(const job_t *job, window_t window, IDX pixel)
         acc_t acc[BLOCK];
         for (int b = 0; b < BLOCK; b++)
             acc[b] = acc_identity();
-        for (IDX d = 0; d < window.d.count; d++) {
-            for (IDX h = 0; h < window.h.count; h++) {
+        FOR_EACH_TAP (D, d, window.d.count) {
+            FOR_EACH_TAP (H, h, window.h.count) {
                 for (int b = 0; b < BLOCK; b++) {
                     const IDX channel = channel_of(vector + b);
                     acc_t row = acc_identity();
-                    for (IDX w = 0; w < window.w.count; w++) {
+                    FOR_EACH_TAP (W, w, window.w.count) {
                         const IDX position = tap_position(window, d, h, w);
                         /* Earlier windows have already brought the other taps in. */
                         if (h + H_STRIDE >= window.h.count && w + W_STRIDE >= window.w.count)

@@ -12,7 +12,7 @@ INLINE void fold_rows(const job_t *job, strip_t strip, IDX first, IDX count)
     FOR_EACH_VECTOR (strip, number, pixel, at) {
         const place_t place = place_of(strip, pixel, at);
         acc_t acc = acc_identity();
-        for (IDX h = 0; h < count; h++)
+        FOR_EACH_TAP (H, h, count)
             acc = acc_combine(
                 acc, read_row(job, strip, first + h * H_DILATION, place, h + H_STRIDE >= count));
         write_line(job, strip, place, acc);

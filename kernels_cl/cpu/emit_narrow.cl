@@ -34,7 +34,7 @@ INLINE tally_t packed_tally(strip_t strip, taps_t rows, IDX column)
         count = MIN(count, inside) - CEIL_DIV(MAX((COUNT)W_BEFORE - start, zero), dilation);
     }
     const VECTOR(COUNT) room = CEIL_DIV((COUNT)W_DECLARED_LENGTH - start, dilation);
-    const tally_t tally = {count * ((COUNT)strip.depth.count * rows.count),
+    const tally_t tally = {count * (COUNT)(strip.depth.count * rows.count),
                            (COUNTS_PADDING ? MIN(room, SPLAT(COUNT, W_DECLARED_KERNEL)) : count) *
                                (strip.depth.counted * rows.counted)};
     return tally;

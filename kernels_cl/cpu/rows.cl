@@ -13,6 +13,7 @@ INLINE void reduce_skeleton(const job_t *job)
             rows[row] = row >= slot.from && row < slot.to
                             ? fold_piece(job, slot.output + row, piece)
                             : acc_identity();
+        UNROLLED
         for (int count = LANES / 2; count > 0; count /= 2)
             for (int row = 0; row < count; row++)
                 rows[row] = acc_pairs(rows[2 * row], rows[2 * row + 1]);

@@ -6,7 +6,7 @@
 
 INLINE position_t positions_from(IDX position)
 {
-    return LANE_NUMBERS(IDX) / (IDX)WIDTH + position;
+    return LANE_NUMBERS(POSITION) / (POSITION)WIDTH + (POSITION)position;
 }
 
 INLINE acc_t read_step(const job_t *job, const global ELEM *run, IDX position, IDX pixel)
@@ -42,8 +42,10 @@ INLINE void fold_run(const job_t *job, const global ELEM *run, IDX position, IDX
         return;
     acc_t acc = steps * PACKED < length ? read_rest(job, run, position, steps * PACKED, length)
                                         : acc_identity();
-    for (; step < steps; step++)
-        acc = acc_combine(acc, read_step(job, run, position, step * PACKED));
+    UNROLLED
+    for (int i = 0; i < UNROLL - 1; i++)
+        if (step + i < steps)
+            acc = acc_combine(acc, read_step(job, run, position, (step + i) * PACKED));
     cascade_add(tiers, 1, ++*added, acc);
 }
 

@@ -62,9 +62,10 @@ INLINE place_t place_of(strip_t strip, IDX pixel, IDX at)
 INLINE acc_t read_row(const job_t *job, strip_t strip, IDX y, place_t place, bool is_new)
 {
     const position_t across =
-        IS_FLAT ? (LANE_NUMBERS(IDX) + place.at) / (IDX)STRIP_CHANNELS : SPLAT(IDX, 0);
+        IS_FLAT ? (LANE_NUMBERS(POSITION) + (POSITION)place.at) / (POSITION)STRIP_CHANNELS
+                : SPLAT(POSITION, 0);
     acc_t acc = acc_identity();
-    FOR_EACH_TAP (D, d, strip.depth) {
+    FOR_EACH_TAP (D, d, strip.depth.count) {
         const IDX position =
             ((strip.depth.first + d * D_DILATION) * H_IN + y) * W_IN + strip.x + place.pixel;
         const global ELEM *at =
@@ -72,7 +73,7 @@ INLINE acc_t read_row(const job_t *job, strip_t strip, IDX y, place_t place, boo
         /* The strip comes to this place in the rows below long before it comes to those beside. */
         if (is_new && PREFETCH_BYTES > 1)
             PREFETCH(at + ROWS_AHEAD * W_IN * IN_PITCH);
-        acc = acc_combine(acc, read_some(job, at, place.lanes, across + position));
+        acc = acc_combine(acc, read_some(job, at, place.lanes, across + (POSITION)position));
     }
     return acc;
 }

@@ -20,7 +20,7 @@ INLINE void reduce_skeleton(const job_t *job)
                 const IDX position = first + i * TEAM;
                 if (position < range.end)
                     acc = acc_combine(acc, read_some(job, column + reduced_offset(job, position),
-                                                     slot.to, SPLAT(IDX, position)));
+                                                     slot.to, SPLAT(POSITION, position)));
             }
             cascade_add(tiers, 1, added, acc);
         }

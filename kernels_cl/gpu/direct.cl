@@ -8,9 +8,9 @@ INLINE void pool_skeleton(const job_t *job)
     if (window.image >= job->arguments.outer)
         return;
     acc_t acc = acc_identity();
-    FOR_EACH_TAP (D, d, window.d)
-        FOR_EACH_TAP (H, h, window.h)
-            FOR_EACH_TAP (W, w, window.w)
+    FOR_EACH_TAP (D, d, window.d.count)
+        FOR_EACH_TAP (H, h, window.h.count)
+            FOR_EACH_TAP (W, w, window.w.count)
                 acc = acc_combine(
                     acc, read_pixel(job, window.image, tap_position(window, d, h, w), channel));
     emit(job, acc, window_tally(window), window.image, pixel, channel, LANES);

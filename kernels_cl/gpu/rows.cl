@@ -9,7 +9,7 @@ INLINE acc_t read_vector(const job_t *job, const global ELEM *row, IDX vector)
     const IDX at = (vector - run * VECTORS_IN_RUN) * LANES;
     const int lanes = RUN % LANES ? (int)MIN(RUN - at, LANES) : LANES;
     return read_some(job, row + reduced_offset(job, run * RUN) + at, lanes,
-                     LANE_NUMBERS(IDX) + (run * RUN + at));
+                     LANE_NUMBERS(POSITION) + (POSITION)(run * RUN + at));
 }
 
 INLINE void reduce_skeleton(const job_t *job)

@@ -10,14 +10,18 @@ INLINE acc_t acc_of(term_t term, position_t position)
 
 INLINE acc_t acc_identity(void)
 {
-    return acc_of(SPLAT(TERM, SEEKS_LEAST ? HIGHEST : LOWEST), SPLAT(IDX, 0));
+    return acc_of(SPLAT(TERM, SEEKS_LEAST ? HIGHEST : LOWEST), SPLAT(POSITION, 0));
 }
 
 INLINE acc_t acc_combine(acc_t a, acc_t b)
 {
     const work_t x = a.field[0], y = b.field[0];
     const work_t winner = SEEKS_LEAST ? MIN(x, y) : MAX(x, y);
-    a.field[0] = x != x ? x : winner;
+#if IS_REAL
+    a.field[0] = x == x ? winner : SPLAT(float, NAN);
+#else
+    a.field[0] = winner;
+#endif
     return a;
 }
 

@@ -42,7 +42,7 @@ INLINE acc_t acc_of(term_t term, position_t position)
 
 INLINE position_t acc_position(acc_t acc)
 {
-    return CONVERT(IDX, LAST_TIE_WINS ? ~acc.field[RANK] : acc.field[RANK]);
+    return CONVERT(POSITION, LAST_TIE_WINS ? ~acc.field[RANK] : acc.field[RANK]);
 }
 
 INLINE acc_t acc_identity(void)

@@ -10,7 +10,7 @@ INLINE acc_t acc_of(term_t term, position_t position)
 
 INLINE acc_t acc_identity(void)
 {
-    return acc_of(SPLAT(TERM, 0), SPLAT(IDX, 0));
+    return acc_of(SPLAT(TERM, 0), SPLAT(POSITION, 0));
 }
 
 INLINE acc_t acc_combine(acc_t a, acc_t b)
