@@ -29,7 +29,6 @@ static const onnx_operator operators[] = {
     {"GlobalLpPool", CLPOOL_OP_LP_POOL, GLOBAL, CLP_FLOATS},
     {"QLinearAveragePool", CLPOOL_OP_AVG_POOL, WINDOWED, 0},
     {"QLinearGlobalAveragePool", CLPOOL_OP_AVG_POOL, GLOBAL, 0},
-    {"QLinearReduceMean", CLPOOL_OP_MEAN, REDUCTION, 0},
     {"ReduceMean", CLPOOL_OP_MEAN, REDUCTION, ARITHMETIC},
     {"ReduceSum", CLPOOL_OP_SUM, REDUCTION, ARITHMETIC},
     {"ReduceMax", CLPOOL_OP_MAX, REDUCTION, ORDERED},

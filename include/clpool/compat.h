@@ -148,7 +148,7 @@ CLPOOL_API clpool_status clpool_from_nnapi_mean(const clpool_nnapi_mean *mean,
 typedef struct clpool_onnx_node {
     size_t struct_size;
     /* AveragePool, MaxPool, LpPool, their Global forms, Reduce..., ArgMax, ArgMin,
-     * QLinearAveragePool, QLinearGlobalAveragePool or QLinearReduceMean. With a quantized input, a
+     * QLinearAveragePool or QLinearGlobalAveragePool. With a quantized input, a
      * plain name stands for that node between DequantizeLinear and QuantizeLinear. */
     const char *op_type;
     const char *auto_pad;

@@ -11,25 +11,24 @@
 
 /* clang-format off */
 #define UNIT LIST(1, 1, 1, 1)
-#define TF(window, steps) .ksize = window, .strides = steps, .padding = "VALID"
 TRANSLATIONS(tensorflow, clpool_tensorflow_pool) = {
     {{AVG, .ksize = LIST(1, 3, 2, 1), .strides = LIST(1, 2, 1, 1), .padding = "SAME"}, TENSOR(U8, 2, 9, 8, 6),
      "avg_pool type=u8 shape=2x9x8x6 kernel=3x2 stride=2x1 pad=same round=zero"},
-    {{MAX, TF(LIST(1, 3, 2, 1), UNIT)}, TENSOR(U8, 0, 9, 8, 6), "max_pool type=u8 shape=0x9x8x6 kernel=3x2 stride=1"},
-    {{MAX, TF(LIST(1, 1, 1, 3), LIST(1, 1, 1, 3))}, TENSOR(U8, 2, 9, 8, 6), "max_pool type=u8 shape=2x9x8x6 depth=3"},
-    {{AVG, TF(LIST(1, 1, 1, 3), LIST(1, 1, 1, 3))}, U8_IMAGE, "!'depth'"},
-    {{MAX, TF(LIST(1, 1, 1, 4), LIST(1, 1, 1, 4))}, U8_IMAGE, "!divide"},
-    {{MAX, TF(LIST(1, 1, 1, 3), UNIT)}, U8_IMAGE, "!depth stride"},
-    {{MAX, TF(LIST(1, 2, 1, 3), LIST(1, 1, 1, 3))}, U8_IMAGE, "!spatial window"},
-    {{MAX, TF(LIST(2, 1, 1, 1), UNIT)}, U8_IMAGE, "!batch"},
-    {{MAX, TF(UNIT, LIST(2, 1, 1, 1))}, U8_IMAGE, "!batch"},
-    {{MAX, TF(LIST(2, 2), UNIT)}, U8_IMAGE, "!'ksize' has 2 entries"},
-    {{MAX, TF(UNIT, LIST(1, 0, 1, 1))}, U8_IMAGE, "!'strides' has 0"},
+    {{MAX, .ksize = LIST(1, 3, 2, 1), .strides = UNIT, .padding = "VALID"}, TENSOR(U8, 0, 9, 8, 6), "max_pool type=u8 shape=0x9x8x6 kernel=3x2 stride=1"},
+    {{MAX, .ksize = LIST(1, 1, 1, 3), .strides = LIST(1, 1, 1, 3), .padding = "VALID"}, TENSOR(U8, 2, 9, 8, 6), "max_pool type=u8 shape=2x9x8x6 depth=3"},
+    {{AVG, .ksize = LIST(1, 1, 1, 3), .strides = LIST(1, 1, 1, 3), .padding = "VALID"}, U8_IMAGE, "!'depth'"},
+    {{MAX, .ksize = LIST(1, 1, 1, 4), .strides = LIST(1, 1, 1, 4), .padding = "VALID"}, U8_IMAGE, "!divide"},
+    {{MAX, .ksize = LIST(1, 1, 1, 3), .strides = UNIT, .padding = "VALID"}, U8_IMAGE, "!depth stride"},
+    {{MAX, .ksize = LIST(1, 2, 1, 3), .strides = LIST(1, 1, 1, 3), .padding = "VALID"}, U8_IMAGE, "!spatial window"},
+    {{MAX, .ksize = LIST(2, 1, 1, 1), .strides = UNIT, .padding = "VALID"}, U8_IMAGE, "!batch"},
+    {{MAX, .ksize = UNIT, .strides = LIST(2, 1, 1, 1), .padding = "VALID"}, U8_IMAGE, "!batch"},
+    {{MAX, .ksize = LIST(2, 2), .strides = UNIT, .padding = "VALID"}, U8_IMAGE, "!'ksize' has 2 entries"},
+    {{MAX, .ksize = UNIT, .strides = LIST(1, 0, 1, 1), .padding = "VALID"}, U8_IMAGE, "!'strides' has 0"},
     {{MAX, .ksize = UNIT, .strides = UNIT, .padding = "EXPLICIT"}, U8_IMAGE, "!EXPLICIT"},
     {{MAX, .ksize = UNIT, .strides = UNIT}, U8_IMAGE, "!'padding'"},
-    {{MAX, TF(UNIT, UNIT)}, F32_IMAGE, "!f32"},
-    {{MAX, TF(UNIT, UNIT)}, TENSOR(U8, 9, 8, 6), "!rank 4"},
-    {{L2, TF(UNIT, UNIT)}, U8_IMAGE, "!operator 3"},
+    {{MAX, .ksize = UNIT, .strides = UNIT, .padding = "VALID"}, F32_IMAGE, "!f32"},
+    {{MAX, .ksize = UNIT, .strides = UNIT, .padding = "VALID"}, TENSOR(U8, 9, 8, 6), "!rank 4"},
+    {{L2, .ksize = UNIT, .strides = UNIT, .padding = "VALID"}, U8_IMAGE, "!operator 3"},
 };
 
 #define FILTER .stride_width = 1, .stride_height = 2, .filter_width = 3, .filter_height = 4

@@ -27,7 +27,7 @@ TRANSLATIONS(nodes, clpool_onnx_node) = {
     {{POOL("QLinearAveragePool"), .y_scale = 0.25F}, CODES, "avg_pool out_quant=0.25,0" ON_CODES WINDOW},
     {{.op_type = "QLinearGlobalAveragePool", .channels_last = true}, CODES, "avg_pool kernel=global" ON_CODES},
     {{POOL("AveragePool"), .y_scale = 2, .y_zero_point = 9}, CODES, "avg_pool out_quant=2,9" ON_CODES WINDOW},
-    {{.op_type = "QLinearReduceMean", .axes = LIST(1)}, CODES, "mean axes=1 keep_dims=1" ON_CODES},
+    {{.op_type = "ReduceMean", .axes = LIST(1)}, CODES, "mean axes=1 keep_dims=1" ON_CODES},
 
     {{.op_type = "ReduceMean"}, IMAGE, "mean axes=all keep_dims=1" ON_IMAGE},
     {{.op_type = "ReduceMean", .axes = LIST(-1), .has_keepdims = true}, TENSOR(S32, 4, 5), "mean type=s32 shape=4x5 axes=1 round=zero"},
