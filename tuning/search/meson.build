@@ -1,8 +1,17 @@
 library_sources += files(
+  'candidates.c',
+  'contest.c',
   'document.c',
+  'final.c',
   'identity.c',
+  'journal.c',
   'lookup.c',
+  'record.c',
+  'search.c',
+  'testbed.c',
   'transfer.c',
+  'trials.c',
+  'tune.c',
 )
 library_sources += custom_target(
   'shipped_tuning',
@@ -10,3 +19,6 @@ library_sources += custom_target(
   output: 'shipped_tuning.c',
   command: [embed, '@OUTPUT@', 'clp_shipped_tuning', meson.project_source_root(), '@INPUT@'],
 )
+if not import('fs').read('../measure/meson.build').contains('timing.c')
+  library_sources += files('../measure/fixture.c', '../measure/timing.c')
+endif

@@ -1,0 +1,67 @@
+#include "invented.h"
+
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+const clpool_device_info invented_device = {
+    .name = "Invented GPU gfx1030", .driver = "2.0", .kind = CLPOOL_DEVICE_GPU};
+
+const clp_device_facts invented_facts = {
+    .compute_units = 40, .max_group = 1024, .local_bytes = 65536, .local_is_dedicated = true};
+
+char warnings[16384];
+
+static void gather(void *user, clpool_log_level level, const char *message)
+{
+    (void)user;
+    const size_t used = strlen(warnings);
+    if (level == CLPOOL_LOG_WARNING)
+        snprintf(warnings + used, sizeof warnings - used, "%s\n", message);
+}
+
+const clp_logger test_logger = {gather, NULL};
+
+clp_layer layer_of(const char *text)
+{
+    clp_layer layer;
+    ASSERT_OK(clp_layer_parse(text, &layer, &error));
+    return layer;
+}
+
+static char folder[32];
+
+void enter_empty_folder(void)
+{
+    *warnings = '\0';
+    snprintf(folder, sizeof folder, "tuning-XXXXXX");
+    ck_assert(mkdtemp(folder) && chdir(folder) == 0);
+}
+
+static int remove_one(const char *path, const struct stat *facts, int kind, struct FTW *place)
+{
+    (void)facts, (void)kind, (void)place;
+    return remove(path);
+}
+
+void leave_folder(void)
+{
+    ck_assert(chdir("..") == 0 && nftw(folder, remove_one, 8, FTW_DEPTH | FTW_PHYS) == 0);
+}
+
+void write_file(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "w");
+    ck_assert(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+const char *read_file(const char *path)
+{
+    static char text[1 << 18];
+    FILE *file = fopen(path, "r");
+    ck_assert_msg(file, "cannot open %s", path);
+    text[fread(text, 1, sizeof text - 1, file)] = '\0';
+    fclose(file);
+    return text;
+}
