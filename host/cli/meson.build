@@ -8,5 +8,7 @@ command_sources += npy_sources + files(
   'output.c',
   'report.c',
   'run.c',
+  'tune.c',
+  'tune_progress.c',
   'workload.c',
 )

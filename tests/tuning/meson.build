@@ -1,15 +1,39 @@
-tuning_test_args = ['-DVERSION_1_FILE="@0@"'.format(meson.current_source_dir() / 'version1.json')]
-foreach name : ['document']
-  test(
-    'tuning_' + name,
-    executable(
-      'test_' + name,
-      'test_@0@.c'.format(name),
-      c_args: tuning_test_args,
-      dependencies: test_dep,
-    ),
-    env: test_env,
-    suite: 'tuning',
-    timeout: 900,
-  )
+tuning_args = [
+  '-DVERSION_1_FILE="@0@"'.format(meson.current_source_dir() / 'version1.json'),
+  '-DSHIPPED_FILE="@0@"'.format(meson.project_source_root() / 'tuning/shipped.json'),
+]
+tuning_support = static_library('tuning_support', 'invented.c', 'simulator.c', dependencies: test_dep)
+tuning_program = {'c_args': tuning_args, 'link_with': tuning_support, 'dependencies': test_dep}
+tuning_test = {'env': test_env, 'suite': 'tuning', 'timeout': 900}
+
+foreach name : ['document', 'lookup', 'search', 'saving']
+  program = executable('test_' + name, 'test_@0@.c'.format(name), kwargs: tuning_program)
+  test('tuning_' + name, program, kwargs: tuning_test)
 endforeach
+
+program = executable(
+  'test_device',
+  'test_device.c',
+  '../../host/cli/device.c',
+  '../../host/cli/report.c',
+  '../../host/cli/tune.c',
+  '../../host/cli/tune_progress.c',
+  '../../host/cli/workload.c',
+  link_args: '-Wl,--wrap=clp_plan_from_recipe',
+  kwargs: tuning_program,
+)
+test('tuning_device', program, kwargs: tuning_test)
+
+if clblast.found()
+  program = executable('test_blas', 'test_blas.c', link_args: '-ldl', kwargs: tuning_program)
+  test('clblast_gemv', program, kwargs: tuning_test + {'env': test_env + {'CK_RUN_CASE': 'gemv'}})
+  # PoCL takes about a minute to compile each of CLBlast's GEMM routines.
+  slow_test = tuning_test + {'suite': 'slow'}
+  test('clblast_gemm', program, kwargs: slow_test + {'env': test_env + {'CK_RUN_CASE': 'gemm'}})
+  program = executable(
+    'classifier_head',
+    '../../examples/classifier_head.c',
+    dependencies: [clpool_dep, clblast, libm],
+  )
+  test('classifier_head', program, kwargs: slow_test)
+endif

@@ -1,0 +1,71 @@
+#include "cli/tune_progress.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define BAR_WIDTH 20
+#define ERASE_TO_END "\033[K"
+
+/* Any of the driver's threads may take the signal. */
+static atomic_bool stop_requested;
+
+static void request_stop(int number)
+{
+    (void)number;
+    stop_requested = true;
+}
+
+void clp_progress_catch_signals(void)
+{
+    const struct sigaction action = {.sa_handler = request_stop,
+                                     .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+static const char *activity(const clpool_tune_progress *progress)
+{
+    switch (progress->stage) {
+    case CLPOOL_TUNE_WAITING:
+        return "waiting for another tuner";
+    case CLPOOL_TUNE_PREPARING:
+        return "computing the reference";
+    case CLPOOL_TUNE_COMPARING:
+        return "comparing the finalists";
+    default:
+        return progress->variant;
+    }
+}
+
+static int terminal_width(void)
+{
+    struct winsize size;
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
+}
+
+bool clp_progress_show(void *bar, const clpool_tune_progress *progress)
+{
+    clp_progress_bar *shown = bar;
+    char line[512];
+    const int filled = (int)(progress->fraction * BAR_WIDTH);
+    snprintf(line, sizeof line, "%zu/%zu [%-*.*s] %3.0f%% %.24s, %u tried: %s", shown->number,
+             shown->count, BAR_WIDTH, filled, "####################", 100 * progress->fraction,
+             shown->name, progress->tried, activity(progress));
+    /* A log gets a line for each quarter, where a terminal gets one line redrawn. */
+    const int step = progress->stage == CLPOOL_TUNE_WAITING ? 1 : 2 + (int)(4 * progress->fraction);
+    if (isatty(STDERR_FILENO))
+        fprintf(stderr, "%.*s" ERASE_TO_END "\r", terminal_width() - 1, line);
+    else if (step != shown->last_step)
+        fprintf(stderr, "%s\n", line);
+    shown->last_step = step;
+    return !stop_requested;
+}
+
+void clp_progress_clear(void)
+{
+    if (isatty(STDERR_FILENO))
+        fputs(ERASE_TO_END, stderr);
+}

@@ -1,0 +1,22 @@
+/* The tuner's progress bar, on stderr, and stopping it with a signal. */
+#ifndef CLP_CLI_TUNE_PROGRESS_H
+#define CLP_CLI_TUNE_PROGRESS_H
+
+#include <clpool/tune.h>
+
+/* For problem `number` of `count`, from 1. */
+typedef struct clp_progress_bar {
+    const char *name;
+    size_t number, count;
+    int last_step; /* starts at 0 */
+} clp_progress_bar;
+
+/* After this, SIGINT or SIGTERM cancels at the next step. A second one ends the process. */
+void clp_progress_catch_signals(void);
+
+/* A clpool_tune_progress_fn for a clp_progress_bar. */
+bool clp_progress_show(void *bar, const clpool_tune_progress *progress);
+
+void clp_progress_clear(void);
+
+#endif
