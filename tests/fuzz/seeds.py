@@ -1,4 +1,4 @@
-"""seeds.py TARGET FOLDER: write a fuzzer's first inputs into FOLDER, and its words to FOLDER.dict."""
+"""seeds.py TARGET FOLDER: write first inputs into FOLDER, and their words to FOLDER.dict."""
 
 import json
 import re
@@ -22,8 +22,11 @@ PROBLEMS = [
     "std type=f16 shape=scalar axes=none",
     "any type=bool shape=3x0x2 axes=1",
     "all type=bool shape=4",
-    *(f"{op} type=s32 shape=2x5 axes=0" for op in "sum max min prod l1 sum_square".split()),
-    *(f"{op} type=f32 shape=2x5 axes=1" for op in "l2 log_sum log_sum_exp".split()),
+    *(
+        f"{op} type=s32 shape=2x5 axes=0"
+        for op in ["sum", "max", "min", "prod", "l1", "sum_square"]
+    ),
+    *(f"{op} type=f32 shape=2x5 axes=1" for op in ["l2", "log_sum", "log_sum_exp"]),
 ]
 EXTREMES = [str(2**bits + step) for bits in (20, 31, 40, 56, 63) for step in (-1, 0)]
 
