@@ -23,6 +23,9 @@ static const subcommand subcommands[] = {
     {"explain", CLP_EXPLAIN, clp_command_explain, "PROBLEM",
      "Show the output's shape, the chosen kernel, its launches, and why",
      "'mean type=f16 shape=32x7x7x2048 axes=1,2'"},
+    {"tune", CLP_TUNE, clp_command_tune, "(PROBLEM... | -f WORKLOAD)",
+     "Search for each problem's fastest correct kernel, and save it for later plans",
+     "-f model.txt --budget 5"},
     {"devices", CLP_DEVICES, clp_command_devices, "", "List the devices that --device can name",
      NULL},
 };

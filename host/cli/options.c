@@ -47,7 +47,7 @@ static const option_row rows[] = {
     {"rotate", NULL, 0, FIELD(FLAG, rotate), CLP_BENCH,
      "cycle through enough inputs to overflow the device's cache"},
     {"budget", "SECONDS", 0, FIELD(NUMBER, budget_seconds), CLP_TUNE,
-     "how long to search"},
+     "how long to search for each problem"},
     {"retune", NULL, 0, FIELD(FLAG, retune), CLP_TUNE,
      "search again where the tuning file already has a result"},
 
