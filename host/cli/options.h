@@ -19,29 +19,25 @@ typedef enum clp_command_bit {
 typedef struct clp_options {
     char *const *problems;
     size_t problem_count;
-    const char *workload; /* -f */
-    bool help;
 
     const char *device;
     const char *variant;
     const char *db;
     const char *cache_dir;
-    bool no_tuning;
-    bool no_cache;
-    bool json;
-
-    /* run */
     const char *input;
     const char *output;
     const char *indices;
-    bool verify;
+    const char *workload; /* -f */
 
-    /* bench */
     double repeat_ms;
-    bool rotate;
-
-    /* tune */
     double budget_seconds;
+
+    bool help;
+    bool no_tuning;
+    bool no_cache;
+    bool verify;
+    bool json;
+    bool rotate;
     bool retune;
 } clp_options;
 

@@ -104,7 +104,7 @@ static clpool_status read_line(FILE *file, char line[LONGEST_LINE + 1], clpool_e
 static clpool_status append_lines(clp_workload *workload, FILE *file, const char *path,
                                   clpool_error *error)
 {
-    char line[LONGEST_LINE + 1];
+    char line[LONGEST_LINE + 1] = "";
     clpool_error cause;
     for (size_t number = 1; !feof(file); number++)
         if (read_line(file, line, &cause) != CLPOOL_OK ||

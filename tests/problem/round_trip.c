@@ -81,7 +81,7 @@ static clpool_problem draw_problem(uint64_t *state)
     problem.act = (clpool_act)seldom_below(state, 4);
     problem.round = (clpool_round)seldom_below(state, 4);
     problem.clamp_min = -seldom_real(state);
-    problem.clamp_max = seldom_below(state, 2) ? INFINITY : seldom_below(state, 300);
+    problem.clamp_max = seldom_below(state, 2) ? HUGE_VAL : seldom_below(state, 300);
     problem.scale = (float)seldom_real(state);
     problem.zero_point = seldom_below(state, 100);
     problem.out_scale = (float)seldom_real(state);
