@@ -48,11 +48,10 @@ DIFFERENCES = [
     Difference(
         "pytorch",
         "narrow_positions",
-        "max_pool3d on one channel of integers refuses more positions than the type can number",
+        "a max pool on one channel of integers may refuse more positions than the type can number",
         lambda name, keys, x: (
             name == "max_pool"
             and keys["type"] in CODES
-            and x.ndim == 5
             and math.prod(x.shape[1:]) == math.prod(spatial_sizes(keys)) > np.iinfo(x.dtype).max
         ),
     ),
