@@ -9,6 +9,8 @@ void clp_say(const char *format, ...)
     char line[2 * CLPOOL_MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
+    /* clang-tidy 14 forgets va_start in a file that is compiled twice, as tests do this one. */
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized) */
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
     /* Messages quote files, whose bytes must not steer the terminal. */
