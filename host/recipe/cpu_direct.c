@@ -22,7 +22,10 @@ static clpool_status plan(clp_draft *draft, clpool_error *error)
                            "a block of %" PRId64 " is more than the %" PRId64 " vectors that fit",
                            block, clp_min(vectors, most));
 
-    clp_cpu_prefetch(draft);
+    const int64_t new_rows = clp_min(axis[CLP_HEIGHT].kernel, axis[CLP_HEIGHT].stride);
+    clp_cpu_prefetch(draft, block > 1
+                                ? axis[CLP_WIDTH].kernel
+                                : clp_min(new_rows, 16) * clp_min(axis[CLP_DEPTH].kernel, 16));
     clp_compose_windows(draft);
     clp_define(draft, "BLOCK", block);
     const int64_t pixels = windows->images * axis[0].output * axis[1].output * axis[2].output;

@@ -10,9 +10,11 @@ int64_t clp_cpu_lanes(const clp_draft *draft)
     return clp_min(clp_max(16, 64 / draft->fold.work_bytes), clp_most_lanes(draft));
 }
 
-int64_t clp_cpu_prefetch(clp_draft *draft)
+int64_t clp_cpu_prefetch(clp_draft *draft, int64_t streams)
 {
-    return clp_knob_or(draft, CLP_KNOB_PREFETCH, 2048);
+    /* Together the streams should ask for only a small part of the first-level cache. */
+    return clp_knob_or(draft, CLP_KNOB_PREFETCH,
+                       clp_limit(clp_floor_pow2(4096 / streams), 256, 2048));
 }
 
 int64_t clp_cpu_work_items(clp_draft *draft, int64_t split)

@@ -22,7 +22,7 @@
     {                                                                                              \
         CLP_KNOB_PREFETCH,                                                                         \
         {                                                                                          \
-            1, 512, 1024, 2048, 4096, 8192                                                         \
+            1, 256, 512, 1024, 2048, 4096                                                          \
         }                                                                                          \
     }
 
@@ -32,8 +32,8 @@
 /* As many lanes as fill a cache line of accumulators, and at least 16. */
 int64_t clp_cpu_lanes(const clp_draft *draft);
 
-/* Settles the prefetch knob, before composing, and returns it. */
-int64_t clp_cpu_prefetch(clp_draft *draft);
+/* Settles and returns the prefetch knob, before composing, for reading `streams` places at once. */
+int64_t clp_cpu_prefetch(clp_draft *draft, int64_t streams);
 
 /* How many work-items are worth having, with `split` for each compute unit by default. */
 int64_t clp_cpu_work_items(clp_draft *draft, int64_t split);

@@ -2,6 +2,7 @@
 #include "recipe/cpu_family.h"
 
 #define MOST_UNROLL 16
+#define STREAM_BYTES 8192
 /* A second launch costs about as much as reading this. */
 #define LEAST_PIECE_BYTES (256 * 1024)
 
@@ -33,7 +34,9 @@ static clpool_status plan_columns(clp_draft *draft, clpool_error *error)
     const int64_t widest = reduction->kept.innermost_varies ? CLP_LARGEST_KNOB : inner;
     int64_t unroll;
     CLP_TRY(clp_pick_lanes(draft, clp_min(clp_cpu_lanes(draft), widest), error));
-    CLP_TRY(pick_unroll(draft, 4, &unroll, error));
+    const int64_t run =
+        reduction->reduced.innermost_varies ? CLP_LARGEST_KNOB : reduction->reduced.size[0];
+    CLP_TRY(pick_unroll(draft, clp_even_part(run, 7), &unroll, error));
 
     const int64_t column_bytes =
         clp_acc_bytes(draft) * clp_cascade_levels(draft, additions(draft, unroll));
@@ -60,7 +63,9 @@ static clpool_status plan_columns(clp_draft *draft, clpool_error *error)
                                               .granule = unroll,
                                               .least_granules =
                                                   clp_ceil_div(LEAST_PIECE_BYTES, sweep_bytes)});
-    clp_define(draft, "ROWS_AHEAD", clp_ceil_div(clp_cpu_prefetch(draft), sweep_bytes) * unroll);
+    /* A short block's next bytes are in the rows below it. */
+    const int64_t prefetch = clp_cpu_prefetch(draft, unroll);
+    clp_define(draft, "ROWS_AHEAD", prefetch / (sweep_bytes / unroll));
     clp_define(draft, "BLOCK", block);
     clp_compose_reduction(draft, "INNER", additions(draft, unroll));
     clp_cpu_launch(draft, "columns", tasks * pieces, work_items);
@@ -87,7 +92,12 @@ static clpool_status plan_runs(clp_draft *draft, int64_t width, int64_t slots, c
                                               .least_granules = clp_ceil_div(
                                                   LEAST_PIECE_BYTES,
                                                   step * outputs_in_slot * draft->element_bytes)});
-    clp_cpu_prefetch(draft);
+    /* The kernel reads a long run as several streams, and a short one as one. */
+    const bool is_long =
+        reduction->reduced.innermost_varies ||
+        reduction->reduced.size[0] * width * draft->element_bytes >= unroll * STREAM_BYTES;
+    clp_cpu_prefetch(draft, is_long ? unroll : 1);
+    clp_define(draft, "STREAM_BYTES", STREAM_BYTES);
     clp_define(draft, "WIDTH", width);
     clp_compose_reduction(draft, reduction->along_rows ? "OUTPUTS" : "WIDTH",
                           additions(draft, step));

@@ -10,8 +10,8 @@
 typedef struct strip {
     int64_t channels, columns;
     int64_t packed, spread; /* with fewer channels than lanes */
-    int doublings;
-    int64_t kept_rows; /* by a scan: the suffixes and the prefix */
+    int64_t passes, radix;  /* of the fold across */
+    int64_t kept_rows;      /* by a scan: the suffixes and the prefix */
 } strip;
 
 static int64_t line_length(const clp_draft *draft, const strip *shape)
@@ -24,7 +24,7 @@ static int64_t line_length(const clp_draft *draft, const strip *shape)
 
 static int64_t line_slots(const clp_draft *draft, const strip *shape)
 {
-    return line_length(draft, shape) / draft->lanes * (shape->doublings ? 2 : 1);
+    return line_length(draft, shape) / draft->lanes * (shape->passes ? 2 : 1);
 }
 
 static bool is_flat(const clp_draft *draft, const strip *shape)
@@ -62,9 +62,9 @@ static int64_t shortest_run(const clp_draft *draft, const strip *shape)
     return clp_min(first, last) * shape->channels;
 }
 
-static bool is_comfortable(const clp_draft *draft, const strip *shape)
+static bool is_comfortable(const clp_draft *draft, const strip *shape, int64_t bytes)
 {
-    const int64_t slots = clp_min(SCAN_BYTES, draft->device->local_bytes) / clp_acc_bytes(draft);
+    const int64_t slots = clp_min(bytes, draft->device->local_bytes) / clp_acc_bytes(draft);
     return shared_slots(draft, shape) <= slots &&
            line_length(draft, shape) / draft->lanes * clp_acc_bytes(draft) <= LINE_BYTES;
 }
@@ -90,7 +90,7 @@ static void size_strip(clp_draft *draft, strip *shape)
         clp_min(width->output, 8 * clp_ceil_div(clp_axis_span(width, 1), width->stride));
     for (; vectors > 4; vectors = clp_ceil_div(vectors, 2)) {
         shape->channels = dividing_block(draft, vectors);
-        if (is_comfortable(draft, shape))
+        if (is_comfortable(draft, shape, SCAN_BYTES / 4))
             break;
     }
     shape->channels = dividing_block(draft, clp_knob_or(draft, CLP_KNOB_BLOCK, vectors));
@@ -99,7 +99,7 @@ static void size_strip(clp_draft *draft, strip *shape)
     shape->columns = clp_min(width->output, CLP_LARGEST_KNOB);
     while (shape->columns > 1 &&
            (shape->columns > least
-                ? !is_comfortable(draft, shape)
+                ? !is_comfortable(draft, shape, SCAN_BYTES)
                 : shared_slots(draft, shape) > draft->device->local_bytes / clp_acc_bytes(draft)))
         shape->columns = clp_even_part(width->output, shape->columns * 7 / 8);
     shape->columns = clp_min(clp_knob_or(draft, CLP_KNOB_TILE_W, shape->columns), width->output);
@@ -129,6 +129,24 @@ static clpool_status pick_lanes(clp_draft *draft, strip *shape, clpool_error *er
     return CLPOOL_OK;
 }
 
+/* The radix that needs the fewest loads, counting each pass through memory as six more. */
+static void pick_passes(int64_t kernel, strip *shape)
+{
+    int64_t least_cost = INT64_MAX;
+    for (int64_t radix = 2; radix <= MOST_DIRECT_TAPS; radix++) {
+        int64_t taps = kernel;
+        int64_t passes = 0;
+        int64_t cost = 0;
+        for (; taps > MOST_DIRECT_TAPS; taps /= radix, passes++)
+            cost += radix + taps % radix + 6;
+        if (cost + taps < least_cost) {
+            least_cost = cost + taps;
+            shape->radix = radix;
+            shape->passes = passes;
+        }
+    }
+}
+
 static void define_strip(clp_draft *draft, const strip *shape)
 {
     const clp_axis *axis = draft->geometry.windows.axis;
@@ -138,14 +156,17 @@ static void define_strip(clp_draft *draft, const strip *shape)
     clp_define(draft, "TILE_W", shape->columns);
     clp_define(draft, "PACKED", shape->packed);
     clp_define(draft, "SPREAD", shape->spread);
-    clp_define(draft, "DOUBLINGS", shape->doublings);
+    clp_define(draft, "PASSES", shape->passes);
+    clp_define(draft, "RADIX", shape->radix);
+    clp_define(draft, "MOST_TAPS", MOST_DIRECT_TAPS);
+    clp_define(draft, "RING_ROWS", shape->kept_rows - 1);
     clp_define(draft, "SHORTEST_RUN", shortest_run(draft, shape));
     clp_define(draft, "LINE_LENGTH", line_length(draft, shape));
     clp_define(draft, "LINE_SLOTS", line_slots(draft, shape));
     clp_define(draft, "ROW_VECTORS", row_vectors(draft, shape));
     clp_define(draft, "SHARED_SLOTS", shared_slots(draft, shape));
     clp_define(draft, "ROWS_AHEAD",
-               clp_ceil_div(clp_cpu_prefetch(draft), step_bytes) * axis[CLP_HEIGHT].stride);
+               clp_ceil_div(clp_cpu_prefetch(draft, 1), step_bytes) * axis[CLP_HEIGHT].stride);
 }
 
 static clpool_status plan_strips(clp_draft *draft, bool scans, clpool_error *error)
@@ -156,15 +177,14 @@ static clpool_status plan_strips(clp_draft *draft, bool scans, clpool_error *err
         return CLP_DECLINE(error, "its windows must be evenly spaced across the width");
     const int64_t rows = clp_min(axis[CLP_HEIGHT].kernel, axis[CLP_HEIGHT].input);
     strip shape = {.kept_rows = scans ? rows + 1 : 0};
-    while (axis[CLP_WIDTH].kernel >> shape.doublings > MOST_DIRECT_TAPS)
-        shape.doublings++;
+    pick_passes(axis[CLP_WIDTH].kernel, &shape);
     clp_fold_for_chain(draft, axis[CLP_DEPTH].kernel + rows + MOST_DIRECT_TAPS +
-                                  2 * (int64_t)shape.doublings);
+                                  2 * shape.radix * shape.passes);
     CLP_TRY(pick_lanes(draft, &shape, error));
     size_strip(draft, &shape);
     CLP_TRY(clp_use_local(draft, shared_slots(draft, &shape), error));
 
-    clp_cpu_prefetch(draft);
+    clp_cpu_prefetch(draft, 1);
     clp_compose_windows(draft);
     define_strip(draft, &shape);
     clp_add_source(draft, "cpu", "strip");

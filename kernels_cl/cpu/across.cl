@@ -1,38 +1,46 @@
-/* The fold across a line. A long window is built by doubling: folds of W_KERNEL >> DOUBLINGS taps
- * go to a second line, where each pass makes them twice as long, and one longer for an odd size. */
+/* The fold across a line. A long window is built in PASSES steps through a second line: each step
+ * joins RADIX folds of the step before, and takes the taps left over from the line itself. */
 
-#define DOUBLED(job) (LINE(job) + FIELDS * LINE_LENGTH)
+#define PARTIAL(job) (LINE(job) + FIELDS * LINE_LENGTH)
 #define TAP_SPACING (W_DILATION * STRIP_CHANNELS)
 
-INLINE acc_t line_tap(const job_t *job, IDX at, IDX tap)
+/* Level 0 is the whole window. */
+INLINE IDX taps_at_level(int level)
 {
-    return acc_load_local(LINE(job) + at + tap * TAP_SPACING, LINE_LENGTH);
+    IDX taps = W_KERNEL;
+    UNROLLED
+    for (int i = 0; i < PASSES; i++)
+        taps /= i < level ? RADIX : 1;
+    return taps;
 }
 
-/* The folds of W_KERNEL >> level taps that start at each of the lanes from `at`. */
+/* The folds of a level's taps that start at each of the lanes from `at`. */
 INLINE acc_t fold_across(const job_t *job, int level, IDX at)
 {
-    const IDX taps = W_KERNEL >> level;
+    const IDX part = level < PASSES ? taps_at_level(level + 1) : 0;
     acc_t acc = acc_identity();
-    if (level < DOUBLINGS) {
-        acc = acc_combine(acc_load_local(DOUBLED(job) + at, LINE_LENGTH),
-                          acc_load_local(DOUBLED(job) + at + taps / 2 * TAP_SPACING, LINE_LENGTH));
-        return taps % 2 ? acc_combine(acc, line_tap(job, at, taps - 1)) : acc;
-    }
     UNROLLED
-    for (int tap = 0; tap < W_KERNEL >> DOUBLINGS; tap++)
-        acc = acc_combine(acc, line_tap(job, at, tap));
+    for (int i = 0; i < RADIX; i++)
+        if (part)
+            acc = acc_combine(
+                acc, acc_load_local(PARTIAL(job) + at + i * part * TAP_SPACING, LINE_LENGTH));
+    UNROLLED
+    for (int i = 0; i < MOST_TAPS; i++) {
+        const IDX tap = RADIX * part + i;
+        if (tap < taps_at_level(level))
+            acc = acc_combine(acc, acc_load_local(LINE(job) + at + tap * TAP_SPACING, LINE_LENGTH));
+    }
     return acc;
 }
 
 /* In place: a pass reads only at and past what it writes. */
-INLINE void double_up(const job_t *job, strip_t strip)
+INLINE void fold_partly(const job_t *job, strip_t strip)
 {
     UNROLLED
-    for (int level = DOUBLINGS; level > 0; level--) {
+    for (int level = PASSES; level > 0; level--) {
         const IDX starts =
-            (strip.columns - 1) * W_STRIDE + (W_KERNEL - (W_KERNEL >> level)) * W_DILATION + 1;
+            (strip.columns - 1) * W_STRIDE + (W_KERNEL - taps_at_level(level)) * W_DILATION + 1;
         for (IDX at = 0; at < starts * STRIP_CHANNELS; at += LANES)
-            acc_store_local(DOUBLED(job) + at, LINE_LENGTH, fold_across(job, level, at));
+            acc_store_local(PARTIAL(job) + at, LINE_LENGTH, fold_across(job, level, at));
     }
 }

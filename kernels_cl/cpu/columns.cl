@@ -1,10 +1,12 @@
 /* Reductions that keep the innermost axis. A task sweeps UNROLL rows at a time across BLOCK slots.
+ * The rows come from as many parts of the reduction: memory serves several streams faster than one.
  */
 
 #define BLOCKS CEIL_DIV(SLOTS_IN_ROW, BLOCK)
 
-INLINE void sweep(const job_t *job, const global ELEM *row, IDX position, int rows, IDX first_slot,
-                  int slots, acc_t *tiers, IDX added)
+/* Adds `rows` rows, `gap` apart, to each slot's cascade. */
+INLINE void sweep(const job_t *job, const global ELEM *row, IDX position, IDX gap, int rows,
+                  IDX first_slot, int slots, acc_t *tiers, IDX added)
 {
     const IDX stride = (IDX)job->arguments.reduced_stride[0];
     for (int b = 0; b < slots; b++) {
@@ -14,10 +16,12 @@ INLINE void sweep(const job_t *job, const global ELEM *row, IDX position, int ro
         for (int r = 0; r < UNROLL; r++) {
             if (r >= rows)
                 continue;
-            if (PREFETCH_BYTES > 1)
-                PREFETCH(at + (r + ROWS_AHEAD) * stride);
-            acc = acc_combine(acc, read_some(job, at + r * stride, (int)MIN(INNER, LANES),
-                                             SPLAT(POSITION, position + r)));
+            if (ROWS_AHEAD)
+                PREFETCH(at + (r * gap + ROWS_AHEAD) * stride);
+            else
+                read_ahead(at + r * gap * stride);
+            acc = acc_combine(acc, read_some(job, at + r * gap * stride, (int)MIN(INNER, LANES),
+                                             SPLAT(POSITION, position + r * gap)));
         }
         cascade_add(tiers + b, BLOCK, added, acc);
     }
@@ -41,11 +45,14 @@ INLINE void reduce_skeleton(const job_t *job)
             const IDX rest = REDUCED_RANK == 1 ? range.end - position
                                                : MIN(range.end - position, RUN - position % RUN);
             const global ELEM *row = base + reduced_offset(job, position);
-            if (rest >= UNROLL)
-                sweep(job, row, position, UNROLL, first_slot, slots, tiers, ++added);
-            else
-                sweep(job, row, position, (int)rest, first_slot, slots, tiers, ++added);
-            position += MIN(rest, UNROLL);
+            const IDX gap = rest / UNROLL, stride = (IDX)job->arguments.reduced_stride[0];
+            for (IDX i = 0; i < gap; i++)
+                sweep(job, row + i * stride, position + i, gap, UNROLL, first_slot, slots, tiers,
+                      ++added);
+            if (rest % UNROLL)
+                sweep(job, row + gap * UNROLL * stride, position + gap * UNROLL, 1,
+                      (int)(rest % UNROLL), first_slot, slots, tiers, ++added);
+            position += rest;
         }
         for (int b = 0; b < slots; b++)
             deliver(job, cascade_total(tiers + b, BLOCK), outer * SLOTS_IN_ROW + first_slot + b,

@@ -1,60 +1,68 @@
-/* The fold down a strip whose cost does not grow with the window. Rows [base, middle) are kept as
- * suffix folds and rows [middle, end) as one prefix fold; a window is a suffix and the prefix.
- * Nothing is subtracted, so a value outside a window cannot reach it. */
+/* The fold down a strip whose cost does not grow with the window. Input rows are read once, into a
+ * ring. Those before `middle` have been turned into suffix folds, and those from there to `end` are
+ * also in one prefix fold; a window is a suffix and the prefix. Nothing is subtracted, so a value
+ * outside a window cannot reach it. */
 
 typedef struct {
-    IDX base, middle, end;
+    IDX middle, end;
 } down_t;
 
 #define PREFIX(job) ((job)->shared + LINE_SLOTS)
-#define SUFFIX(job, row) (PREFIX(job) + ((row) + 1) * ROW_VECTORS)
+#define RING(job, y) (PREFIX(job) + ((y) % RING_ROWS + 1) * ROW_VECTORS)
 
 INLINE down_t down_start(void)
 {
-    const down_t down = {0, 0, 0};
+    const down_t down = {0, 0};
     return down;
 }
 
-/* Also empties the prefix. */
-INLINE void rebuild_suffixes(const job_t *job, strip_t strip, taps_t rows)
+/* Takes in row y, and if that completes a window, writes the line in the same pass. */
+INLINE void add_row(const job_t *job, strip_t strip, IDX y, bool writes_line,
+                    const local acc_t *suffix)
 {
-    for (IDX number = 0; number < ROW_VECTORS; number++)
-        PREFIX(job)[number] = acc_identity();
-    for (IDX row = rows.count - 1; row >= 0; row--) {
-        const local acc_t *below = row == rows.count - 1 ? PREFIX(job) : SUFFIX(job, row + 1);
-        FOR_EACH_VECTOR (strip, number, pixel, at) {
-            const acc_t acc =
-                read_row(job, strip, rows.first + row, place_of(strip, pixel, at), false);
-            SUFFIX(job, row)[number] = acc_combine(acc, below[number]);
-        }
+    local acc_t *kept = RING(job, y);
+    FOR_EACH_VECTOR (strip, number, pixel, at) {
+        const place_t place = place_of(strip, pixel, at);
+        const acc_t acc = read_row(job, strip, y, place, true);
+        const acc_t prefix = acc_combine(PREFIX(job)[number], acc);
+        kept[number] = acc;
+        PREFIX(job)[number] = prefix;
+        if (writes_line)
+            write_line(job, strip, place, acc_combine(suffix[number], prefix));
     }
 }
 
-INLINE void extend_prefix(const job_t *job, strip_t strip, const local acc_t *suffix, IDX first,
-                          IDX count)
+/* Turns rows [first, end) into suffix folds, and empties the prefix. */
+INLINE void make_suffixes(const job_t *job, strip_t strip, IDX first, IDX end)
 {
-    FOR_EACH_VECTOR (strip, number, pixel, at) {
-        const place_t place = place_of(strip, pixel, at);
-        acc_t prefix = PREFIX(job)[number];
-        for (IDX h = 0; h < count; h++)
-            prefix = acc_combine(prefix, read_row(job, strip, first + h, place, true));
-        PREFIX(job)[number] = prefix;
-        write_line(job, strip, place, acc_combine(suffix[number], prefix));
+    for (IDX y = end - 2; y >= first; y--) {
+        local acc_t *row = RING(job, y);
+        const local acc_t *below = RING(job, y + 1);
+        FOR_EACH_VECTOR (strip, number, pixel, at)
+            row[number] = acc_combine(row[number], below[number]);
     }
+    for (IDX number = 0; number < ROW_VECTORS; number++)
+        PREFIX(job)[number] = acc_identity();
 }
 
 INLINE void fold_down(const job_t *job, strip_t strip, taps_t rows, down_t *down)
 {
     const IDX end = rows.first + rows.count;
-    if (rows.first >= down->middle) {
-        rebuild_suffixes(job, strip, rows);
-        down->base = rows.first;
-        down->middle = down->end = end;
-    }
-    const local acc_t *suffix = SUFFIX(job, rows.first - down->base);
-    if (end - down->end == H_STRIDE)
-        extend_prefix(job, strip, suffix, down->end, H_STRIDE);
-    else
-        extend_prefix(job, strip, suffix, down->end, end - down->end);
+    const local acc_t *suffix = RING(job, rows.first);
+    const bool has_suffix = rows.first < down->middle;
+    const bool last_row_writes = has_suffix && down->end < end;
+    for (IDX y = MAX(down->end, rows.first); y < end - last_row_writes; y++)
+        add_row(job, strip, y, false, suffix);
     down->end = end;
+    if (last_row_writes) {
+        add_row(job, strip, end - 1, true, suffix);
+        return;
+    }
+    if (!has_suffix) {
+        make_suffixes(job, strip, rows.first, end);
+        down->middle = end;
+    }
+    FOR_EACH_VECTOR (strip, number, pixel, at)
+        write_line(job, strip, place_of(strip, pixel, at),
+                   acc_combine(suffix[number], PREFIX(job)[number]));
 }

@@ -30,12 +30,16 @@ INLINE void fold_run(const job_t *job, const global ELEM *run, IDX position, IDX
                      acc_t *tiers, IDX *added)
 {
     const IDX steps = length * WIDTH < LANES ? 0 : (length * WIDTH - LANES) / STEP + 1;
-    IDX step = 0;
-    for (; step + UNROLL <= steps; step += UNROLL) {
+    /* Memory serves several streams faster than one, if each is a few pages long. */
+    const IDX rounds = steps / UNROLL, step = rounds * UNROLL;
+    const bool has_streams = rounds * STEP * (IDX)sizeof(ELEM) >= STREAM_BYTES;
+    const IDX gap = has_streams ? rounds : 1, advance = has_streams ? 1 : UNROLL;
+    for (IDX round = 0; round < rounds; round++) {
         acc_t acc = acc_identity();
         UNROLLED
         for (int i = 0; i < UNROLL; i++)
-            acc = acc_combine(acc, read_step(job, run, position, (step + i) * PACKED));
+            acc = acc_combine(acc,
+                              read_step(job, run, position, (round * advance + i * gap) * PACKED));
         cascade_add(tiers, 1, ++*added, acc);
     }
     if (step * PACKED == length)

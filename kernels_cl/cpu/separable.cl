@@ -2,7 +2,7 @@
 
 INLINE void clear_lines(const job_t *job)
 {
-    for (int line = 0; line < (DOUBLINGS ? 2 : 1); line++)
+    for (int line = 0; line < (PASSES ? 2 : 1); line++)
         for (IDX at = 0; at < LINE_LENGTH; at += LANES)
             acc_store_local(LINE(job) + line * FIELDS * LINE_LENGTH + at, LINE_LENGTH,
                             acc_identity());
@@ -21,7 +21,7 @@ INLINE void pool_skeleton(const job_t *job)
         for (IDX row = task % H_OUT; row < H_OUT && task < end; row++, task++) {
             const taps_t rows = height_taps(row);
             fold_down(job, strip, rows, &down);
-            double_up(job, strip);
+            fold_partly(job, strip);
             emit_row(job, strip, rows, (strip.slice * H_OUT + row) * W_OUT + strip.column);
         }
     }
