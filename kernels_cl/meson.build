@@ -20,6 +20,7 @@ kernel_files = files(
   'cpu/runs.cl',
   'cpu/separable.cl',
   'cpu/share.cl',
+  'cpu/short_rows.cl',
   'cpu/strip.cl',
   'folds/l1.cl',
   'folds/l2.cl',

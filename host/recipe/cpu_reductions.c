@@ -1,8 +1,9 @@
-/* kernels_cl/cpu/columns.cl, rows.cl and pixels.cl */
+/* kernels_cl/cpu/columns.cl, rows.cl, short_rows.cl and pixels.cl */
 #include "recipe/cpu_family.h"
 
 #define MOST_UNROLL 16
 #define STREAM_BYTES 8192
+#define LONGEST_SHORT_ROW 12
 /* A second launch costs about as much as reading this. */
 #define LEAST_PIECE_BYTES (256 * 1024)
 
@@ -118,6 +119,22 @@ static clpool_status plan_rows(clp_draft *draft, clpool_error *error)
     return plan_runs(draft, 1, clp_ceil_div(reduction->outputs, draft->lanes), error);
 }
 
+static clpool_status plan_short_rows(clp_draft *draft, clpool_error *error)
+{
+    const clp_reduction *reduction = &draft->geometry.reduction;
+    const bool is_dense =
+        reduction->kept.rank == 1 && reduction->kept.stride[0] == reduction->count;
+    if (!reduction->along_rows || !is_dense || reduction->reduced.rank > 1 ||
+        reduction->reduced.innermost_varies || reduction->count > LONGEST_SHORT_ROW)
+        return CLP_DECLINE(error, "it takes dense rows of at most %d elements", LONGEST_SHORT_ROW);
+    CLP_TRY(clp_pick_lanes(draft, 16, error));
+    clp_cpu_prefetch(draft, 1);
+    clp_compose_reduction(draft, "OUTPUTS", 1);
+    clp_cpu_launch(draft, "short_rows", clp_ceil_div(reduction->outputs, draft->lanes),
+                   clp_cpu_work_items(draft, 4));
+    return CLPOOL_OK;
+}
+
 static clpool_status plan_pixels(clp_draft *draft, clpool_error *error)
 {
     const clp_reduction *reduction = &draft->geometry.reduction;
@@ -148,6 +165,8 @@ static const clp_knob_range run_knobs[] = {
     CLP_CPU_PREFETCH,
 };
 
+static const clp_knob_range short_row_knobs[] = {CLP_CPU_LANES, CLP_CPU_SPLIT, CLP_CPU_PREFETCH};
+
 const clp_variant clp_cpu_columns = {.name = "cpu_columns",
                                      .family = CLP_FAMILY_CPU,
                                      .reduces = true,
@@ -159,6 +178,12 @@ const clp_variant clp_cpu_rows = {.name = "cpu_rows",
                                   .reduces = true,
                                   CLP_KNOBS(run_knobs),
                                   .plan = plan_rows};
+
+const clp_variant clp_cpu_short_rows = {.name = "cpu_short_rows",
+                                        .family = CLP_FAMILY_CPU,
+                                        .reduces = true,
+                                        CLP_KNOBS(short_row_knobs),
+                                        .plan = plan_short_rows};
 
 const clp_variant clp_cpu_pixels = {.name = "cpu_pixels",
                                     .family = CLP_FAMILY_CPU,

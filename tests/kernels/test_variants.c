@@ -71,6 +71,8 @@ static clp_layer layer_at_edge(int form, int past)
         return layer_of("mean type=f32 shape=2x%dx%d axes=1", 16 + past, 16 + past);
     case 3:
         return layer_of("mean type=f32 shape=%dx%d axes=1", 8 + past, 64 + past);
+    case 4:
+        return layer_of("mean type=f32 shape=%dx3 axes=1", 4 + past);
     default:
         return layer_of("mean type=f32 shape=2x%dx2 axes=1", 16 + past);
     }
@@ -81,7 +83,7 @@ START_TEST(sizes_around_each_edge_match_the_reference)
     const clp_choice choice = small_choice(clp_variant_at((size_t)_i));
     for (int past = -1; past <= 1; past++) {
         bool ran = false;
-        for (int form = 0; form < 5 && !ran; form++) {
+        for (int form = 0; form < 6 && !ran; form++) {
             const clp_layer layer = layer_at_edge(form, past);
             clp_recipe recipe;
             ran = clp_recipe_make(&layer, device_facts(), &choice, &recipe, NULL) == CLPOOL_OK;
