@@ -160,7 +160,7 @@ static void define_axis(clp_draft *draft, int index)
         {"BEFORE", axis->before},
         {"ADAPTIVE", axis->adaptive},
         {"PADDED", axis->before || clp_axis_span(axis, axis->output) > axis->input},
-        {"DECLARED_KERNEL", declared->kernel},
+        {"DECLARED_KERNEL", clp_min(declared->kernel, declared_length)},
         {"DECLARED_LENGTH", declared_length},
     };
     for (size_t i = 0; i < CLP_COUNT_OF(constants); i++)

@@ -127,7 +127,8 @@ static clpool_status plan_short_rows(clp_draft *draft, clpool_error *error)
     if (!reduction->along_rows || !is_dense || reduction->reduced.rank > 1 ||
         reduction->reduced.innermost_varies || reduction->count > LONGEST_SHORT_ROW)
         return CLP_DECLINE(error, "it takes dense rows of at most %d elements", LONGEST_SHORT_ROW);
-    CLP_TRY(clp_pick_lanes(draft, 16, error));
+    CLP_TRY(
+        clp_pick_lanes(draft, draft->element_bytes == 1 && reduction->count <= 4 ? 32 : 16, error));
     clp_cpu_prefetch(draft, 1);
     clp_compose_reduction(draft, "OUTPUTS", 1);
     clp_cpu_launch(draft, "short_rows", clp_ceil_div(reduction->outputs, draft->lanes),

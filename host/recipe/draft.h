@@ -36,6 +36,9 @@ struct clp_draft {
 /* The most rounded additions in a row that stay within the error bound: 1e-5 is 167 * 2^-24. */
 #define CLP_SAFE_CHAIN 160
 
+/* Kernels step a little past the end before they stop, so 32-bit offsets need some room. */
+#define CLP_LARGEST_SHORT_OFFSET (INT64_C(1) << 30)
+
 /* The knob's value, or else `fallback`, which is then recorded. */
 int64_t clp_knob_or(clp_draft *draft, clp_knob knob, int64_t fallback);
 bool clp_knob_is_set(const clp_draft *draft, clp_knob knob);

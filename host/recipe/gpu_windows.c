@@ -170,6 +170,7 @@ static clpool_status plan_two_pass(clp_draft *draft, clpool_error *error)
     const int64_t scratch = clp_product(folded, clp_acc_bytes(draft));
     if (lines && scratch > 8 * (int64_t)draft->layer->info.input_elements - CLP_SCRATCH_ALIGNMENT)
         return CLP_DECLINE(error, "its scratch would be more than twice the input's size as f32");
+    draft->needs_long_offsets |= folded > CLP_LARGEST_SHORT_OFFSET;
     draft->recipe->scratch_bytes = lines ? scratch + CLP_SCRATCH_ALIGNMENT - 1 : 0;
 
     clp_define(draft, "TILE_H", size.height);

@@ -64,7 +64,7 @@ static void rank_reductions(const clp_reduction *reduction, bool for_cpu, int64_
                             ranking *order)
 {
     if (reduction->along_rows) {
-        if (for_cpu && reduction->reduced.unit < 8)
+        if (for_cpu)
             prefer(order, &clp_cpu_short_rows,
                    "rows are short, so a vector takes one position of many");
         prefer(order, for_cpu ? &clp_cpu_rows : &clp_gpu_rows, "the innermost axis is reduced");

@@ -4,9 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Kernels step a little past the end before they stop, so 32-bit offsets need some room. */
-#define LARGEST_SHORT_OFFSET (INT64_C(1) << 30)
-
 static bool needs_long_offsets(const clp_draft *draft)
 {
     const clp_layer *layer = draft->layer;
@@ -18,7 +15,7 @@ static bool needs_long_offsets(const clp_draft *draft)
             clp_product(clp_axis_span(axis, axis->output), draft->geometry.windows.in_pitch);
         largest = clp_max(largest, axis->adaptive ? axis->input * (axis->output + 1) : row);
     }
-    return largest > LARGEST_SHORT_OFFSET || layer->info.output_elements == 0;
+    return largest > CLP_LARGEST_SHORT_OFFSET || layer->info.output_elements == 0;
 }
 
 static clpool_status take_knobs(const clp_choice *choice, clp_choice *taken, clpool_error *error)

@@ -2,7 +2,7 @@
 
 typedef int down_t;
 
-INLINE down_t down_start(void)
+INLINE down_t down_start(const job_t *job)
 {
     return 0;
 }

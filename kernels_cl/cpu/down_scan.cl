@@ -10,8 +10,15 @@ typedef struct {
 #define PREFIX(job) ((job)->shared + LINE_SLOTS)
 #define RING(job, y) (PREFIX(job) + ((y) % RING_ROWS + 1) * ROW_VECTORS)
 
-INLINE down_t down_start(void)
+INLINE void empty_prefix(const job_t *job)
 {
+    for (IDX number = 0; number < ROW_VECTORS; number++)
+        PREFIX(job)[number] = acc_identity();
+}
+
+INLINE down_t down_start(const job_t *job)
+{
+    empty_prefix(job);
     const down_t down = {0, 0};
     return down;
 }
@@ -41,8 +48,7 @@ INLINE void make_suffixes(const job_t *job, strip_t strip, IDX first, IDX end)
         FOR_EACH_VECTOR (strip, number, pixel, at)
             row[number] = acc_combine(row[number], below[number]);
     }
-    for (IDX number = 0; number < ROW_VECTORS; number++)
-        PREFIX(job)[number] = acc_identity();
+    empty_prefix(job);
 }
 
 INLINE void fold_down(const job_t *job, strip_t strip, taps_t rows, down_t *down)

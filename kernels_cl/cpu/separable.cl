@@ -17,7 +17,7 @@ INLINE void pool_skeleton(const job_t *job)
         /* The padding lies elsewhere in each tile. */
         if (TILES > 1 || task == first_task(job))
             clear_lines(job);
-        down_t down = down_start();
+        down_t down = down_start(job);
         for (IDX row = task % H_OUT; row < H_OUT && task < end; row++, task++) {
             const taps_t rows = height_taps(row);
             fold_down(job, strip, rows, &down);
