@@ -1,5 +1,7 @@
 npy_sources = files('npy.c', 'npy_header.c')
 command_sources += npy_sources + files(
+  'bench.c',
+  'bench_print.c',
   'device.c',
   'devices.c',
   'explain.c',

@@ -1,16 +1,11 @@
 #include "measure/measure.h"
 
-#include "measure/driver.h"
 #include "reference/sample.h"
+#include "runtime/driver_error.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Copies are as well aligned as a buffer's start, so each takes the same kernel. */
-enum {
-    COPY_ALIGNMENT = 256
-};
 
 /* On the device first: it knows its limit, where the host may overcommit. */
 static clpool_status allocate(cl_context context, uint64_t device_bytes, uint64_t host_bytes,
@@ -24,23 +19,23 @@ static clpool_status allocate(cl_context context, uint64_t device_bytes, uint64_
         return CLPOOL_OK;
     cl_int code;
     *device = clCreateBuffer(context, CL_MEM_READ_WRITE, device_bytes, NULL, &code);
-    CLP_TRY(clp_measure_check(code, "making a buffer", error));
+    CLP_TRY(clp_cl_status(code, "making a buffer", error));
     *host = malloc(host_bytes);
     if (!*host)
-        return CLP_FAIL(error, CLPOOL_OUT_OF_MEMORY, "no memory for %" PRIu64 " bytes", host_bytes);
+        return CLP_NO_MEMORY(error, "a tensor");
     return CLPOOL_OK;
 }
 
-static void count_copies(clp_fixture *fixture, uint64_t rotate_bytes, uint64_t limit)
+clp_rotation clp_rotation_make(uint64_t bytes, uint64_t rotate_bytes, uint64_t limit)
 {
-    const uint64_t bytes = fixture->layer.info.input_bytes;
-    const uint64_t step = (bytes + COPY_ALIGNMENT - 1) / COPY_ALIGNMENT * COPY_ALIGNMENT;
-    fixture->copy_step = step;
-    fixture->copies = 1;
-    if (bytes == 0 || rotate_bytes <= step || step > limit)
-        return;
-    const uint64_t wanted = (rotate_bytes - 1) / step + 1;
-    fixture->copies = wanted < limit / step ? wanted : limit / step;
+    /* Copies are as well aligned as a buffer's start, so that each takes the same kernel. */
+    const uint64_t step = (bytes + 255) / 256 * 256;
+    uint64_t copies = 1;
+    if (bytes > 0 && step < rotate_bytes && step <= limit) {
+        const uint64_t wanted = (rotate_bytes - 1) / step + 1;
+        copies = wanted < limit / step ? wanted : limit / step;
+    }
+    return (clp_rotation){.copies = copies, .step = step, .bytes = (copies - 1) * step + bytes};
 }
 
 static clpool_status fill(clp_fixture *fixture, const clpool_context *context, uint64_t seed,
@@ -51,13 +46,13 @@ static clpool_status fill(clp_fixture *fixture, const clpool_context *context, u
     cl_context opencl = clpool_context_opencl_context(context);
     cl_int code;
     fixture->queue = clCreateCommandQueue(opencl, device.device, 0, &code);
-    CLP_TRY(clp_measure_check(code, "making a queue", error));
+    CLP_TRY(clp_cl_status(code, "making a queue", error));
 
     const clpool_problem_info *info = &fixture->layer.info;
     const uint64_t limit = device.max_allocation_bytes;
-    count_copies(fixture, rotate_bytes, limit);
-    CLP_TRY(allocate(opencl, (fixture->copies - 1) * fixture->copy_step + info->input_bytes,
-                     info->input_bytes, limit, &fixture->device_input, &fixture->input, error));
+    fixture->rotation = clp_rotation_make(info->input_bytes, rotate_bytes, limit);
+    CLP_TRY(allocate(opencl, fixture->rotation.bytes, info->input_bytes, limit,
+                     &fixture->device_input, &fixture->input, error));
     CLP_TRY(allocate(opencl, info->output_bytes, info->output_bytes, limit, &fixture->device_output,
                      &fixture->output, error));
     CLP_TRY(allocate(opencl, info->indices_bytes, info->indices_bytes, limit,
@@ -95,21 +90,21 @@ void clp_fixture_close(clp_fixture *fixture)
 
 clpool_status clp_fixture_upload(clp_fixture *fixture, clpool_error *error)
 {
-    const uint64_t bytes = fixture->layer.info.input_bytes, step = fixture->copy_step;
+    const uint64_t bytes = fixture->layer.info.input_bytes, step = fixture->rotation.step;
     cl_mem buffer = fixture->device_input;
     if (!buffer)
         return CLPOOL_OK;
     cl_int code = clEnqueueWriteBuffer(fixture->queue, buffer, CL_TRUE, 0, bytes, fixture->input, 0,
                                        NULL, NULL);
     /* Doubling, because a small input has many thousands of copies. */
-    for (uint64_t made = 1; code == CL_SUCCESS && made < fixture->copies; made *= 2) {
-        const uint64_t left = fixture->copies - made, more = left < made ? left : made;
+    for (uint64_t made = 1; code == CL_SUCCESS && made < fixture->rotation.copies; made *= 2) {
+        const uint64_t left = fixture->rotation.copies - made, more = left < made ? left : made;
         code = clEnqueueCopyBuffer(fixture->queue, buffer, buffer, 0, made * step,
                                    (more - 1) * step + bytes, 0, NULL, NULL);
     }
     if (code == CL_SUCCESS)
         code = clFinish(fixture->queue);
-    return clp_measure_check(code, "writing the input", error);
+    return clp_cl_status(code, "writing the input", error);
 }
 
 static clpool_status poison(cl_command_queue queue, cl_mem buffer, void *staging, uint64_t bytes,
@@ -119,7 +114,7 @@ static clpool_status poison(cl_command_queue queue, cl_mem buffer, void *staging
         return CLPOOL_OK;
     /* Huge as any float type, negative as an index, and no limit of an integer type. */
     memset(staging, 0xf5, bytes);
-    return clp_measure_check(
+    return clp_cl_status(
         clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, bytes, staging, 0, NULL, NULL),
         "poisoning the output", error);
 }
@@ -139,12 +134,12 @@ clpool_status clp_fixture_run(clp_fixture *fixture, clpool_plan *plan, clpool_er
         .struct_size = sizeof args,
         .queue = fixture->queue,
         .input = fixture->device_input,
-        .input_offset = fixture->turn++ % fixture->copies * fixture->copy_step,
+        .input_offset = clp_rotation_next(&fixture->rotation),
         .output = fixture->device_output,
         .indices = fixture->device_indices,
     };
     CLP_TRY(clpool_plan_enqueue(plan, &args, error));
-    return clp_measure_check(clFinish(fixture->queue), "running the plan", error);
+    return clp_cl_status(clFinish(fixture->queue), "running the plan", error);
 }
 
 static clpool_status download(cl_command_queue queue, cl_mem buffer, void *host, uint64_t bytes,
@@ -152,9 +147,8 @@ static clpool_status download(cl_command_queue queue, cl_mem buffer, void *host,
 {
     if (!buffer)
         return CLPOOL_OK;
-    return clp_measure_check(
-        clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, bytes, host, 0, NULL, NULL),
-        "reading the output", error);
+    return clp_cl_status(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, bytes, host, 0, NULL, NULL),
+                         "reading the output", error);
 }
 
 clpool_status clp_fixture_read(clp_fixture *fixture, clpool_error *error)

@@ -10,6 +10,19 @@
 /* Seconds on a monotonic clock. */
 double clp_seconds(void);
 
+/* Copies of an input in one buffer of `bytes`, `step` apart. Each run takes the next. */
+typedef struct clp_rotation {
+    uint64_t copies, step, bytes, turn;
+} clp_rotation;
+
+/* Enough copies of `bytes` to cover `rotate_bytes`, as far as a buffer of `limit` allows. */
+clp_rotation clp_rotation_make(uint64_t bytes, uint64_t rotate_bytes, uint64_t limit);
+
+static inline uint64_t clp_rotation_next(clp_rotation *rotation)
+{
+    return rotation->turn++ % rotation->copies * rotation->step;
+}
+
 /* One layer's tensors, on the host and on the device, and an in-order queue. */
 typedef struct clp_fixture {
     clp_layer layer;
@@ -17,9 +30,7 @@ typedef struct clp_fixture {
     void *output, *indices; /* filled by clp_fixture_read */
     cl_command_queue queue;
     cl_mem device_input, device_output, device_indices; /* NULL where a tensor has no bytes */
-    /* device_input holds `copies` of the input, `copy_step` bytes apart; each run takes the next.
-     */
-    uint64_t copies, copy_step, turn;
+    clp_rotation rotation;                              /* of device_input */
 } clp_fixture;
 
 /* Runs cycle through enough copies of the input to cover `rotate_bytes`, so that a cache of half

@@ -1,6 +1,6 @@
 #include "measure/measure.h"
 
-#include "problem/error.h"
+#include "runtime/driver_error.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -85,7 +85,7 @@ clpool_status clp_time_jobs(const clp_job *jobs, size_t count, double seconds, c
 {
     sample_list *samples = calloc(count, sizeof *samples);
     if (!samples)
-        return CLP_FAIL(error, CLPOOL_OUT_OF_MEMORY, "no memory for timing samples");
+        return CLP_NO_MEMORY(error, "timing samples");
     const clpool_status status = run_rounds(jobs, count, seconds, samples, error);
     for (size_t at = 0; status == CLPOOL_OK && at < count; at++)
         timings[at] = clp_summarize(samples[at].us, samples[at].count);

@@ -19,6 +19,3 @@ library_sources += custom_target(
   output: 'shipped_tuning.c',
   command: [embed, '@OUTPUT@', 'clp_shipped_tuning', meson.project_source_root(), '@INPUT@'],
 )
-if not import('fs').read('../measure/meson.build').contains('timing.c')
-  library_sources += files('../measure/fixture.c', '../measure/timing.c')
-endif
