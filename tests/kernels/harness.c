@@ -19,8 +19,11 @@
 static clpool_context *context;
 static cl_command_queue queue;
 
+/* Kept for the whole process: PoCL takes a second to load its library into each new context. */
 static void open_device(void)
 {
+    if (context)
+        return;
     const clpool_context_options options = {
         .struct_size = sizeof options, .no_disk_cache = true, .no_tuning = true};
     ASSERT_OK(clpool_context_create(&options, &context, &error));
@@ -29,16 +32,10 @@ static void open_device(void)
     ck_assert_ptr_nonnull(queue);
 }
 
-static void close_device(void)
-{
-    clReleaseCommandQueue(queue);
-    clpool_context_destroy(context);
-}
-
 TCase *add_device_case(Suite *suite, const char *name)
 {
     TCase *tests = add_case(suite, name);
-    tcase_add_checked_fixture(tests, open_device, close_device);
+    tcase_add_checked_fixture(tests, open_device, NULL);
     return tests;
 }
 

@@ -5,7 +5,7 @@
 #include "recipe/recipe.h"
 #include "support/suite.h"
 
-/* Opens the device before each test of the case, and closes it after. */
+/* A case whose tests have the device open. */
 TCase *add_device_case(Suite *suite, const char *name);
 
 const clp_device_facts *device_facts(void);

@@ -14,7 +14,14 @@ foreach name : ['recipes', 'variants', 'pitfalls', 'rounding']
       dependencies: test_dep,
     ),
   }
-  test(name, kernel_tests[name], suite: 'kernels', env: test_env, timeout: 1800, priority: 10)
+  test(
+    name,
+    kernel_tests[name],
+    suite: 'kernels',
+    env: test_env + {'CK_FORK': 'no'},
+    timeout: 1800,
+    priority: 10,
+  )
 endforeach
 
 # PoCL runs a work-group's items in turn, which can hide a missing barrier. Oclgrind exits with 0

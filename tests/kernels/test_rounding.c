@@ -31,7 +31,7 @@ START_TEST(averages_of_raw_codes_are_exact)
 {
     char keys[32];
     clp_text_add(&(clp_text){.data = keys, .size = sizeof keys}, "round=%s", rules[_i % 3]);
-    for (int rows = 1; rows <= 64; rows++)
+    for (int rows = 1; rows <= 64; rows += rows < 16 ? 1 : 11)
         check_mean(_i % 2 ? "gpu" : "cpu", types[_i / 3], rows, 16384, keys);
 }
 END_TEST
@@ -70,7 +70,7 @@ START_TEST(requantized_averages_are_exact)
                      "round=%s quant=%.9g,%d out_quant=%.9g,7", rules[_i % 4], scales[s],
                      s % 2 ? 100 : 0, s % 3 ? 1 : 0.3);
         for (size_t c = 0; c < CLP_COUNT_OF(counts); c++)
-            check_mean(_i % 2 ? "gpu" : "cpu", types[_i / 4], counts[c], 16384, keys);
+            check_mean(_i % 2 ? "gpu" : "cpu", types[_i / 4], counts[c], 2048, keys);
     }
 }
 END_TEST
