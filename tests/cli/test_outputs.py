@@ -1,0 +1,113 @@
+"""Where results go, and that a failed run loses nothing."""
+
+import io
+import os
+import resource
+import stat
+import unittest
+from pathlib import Path
+
+import numpy as np
+from command import COPY, CommandTest
+
+VALUES = np.arange(64, dtype="u1").reshape(1, 64, 1)
+POSITIONS = "max_pool kernel=1 indices=1"
+
+
+class OutputTest(CommandTest):
+    def setUp(self):
+        super().setUp()
+        np.save("in.npy", VALUES)
+        Path("out.npy").write_text("earlier")
+
+
+class Failing(OutputTest):
+    def tearDown(self):
+        self.assertEqual(Path("out.npy").read_text(), "earlier")
+        self.assertEqual(sorted(os.listdir()), ["in.npy", "out.npy"])
+
+    def test_a_bad_problem(self):
+        self.run_file("max_pool kernel=99", status=2, says="kernel")
+
+    def test_indices_in_a_missing_folder(self):
+        self.run_file(POSITIONS, "--indices", "no/idx.npy", status=2, says="no/idx.npy")
+
+    def test_indices_at_a_folder(self):
+        self.run_file(POSITIONS, "--indices", ".", status=2, says="Is a directory")
+        self.run_file(POSITIONS, "--indices", "new/", status=2, says="Is a directory")
+
+    def test_indices_that_outgrow_the_disk(self):
+        room_for_the_output_alone = {resource.RLIMIT_FSIZE: 300}
+        words = ["--indices", "idx.npy"]
+        self.run_file(POSITIONS, *words, status=1, says="idx.npy", limits=room_for_the_output_alone)
+
+    def test_indices_into_a_closed_pipe(self):
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.run_file(POSITIONS, "--indices", "-", stdout=writer, status=1, says="Broken pipe")
+        os.close(writer)
+
+    def test_indices_over_the_output(self):
+        self.run_file(POSITIONS, "--indices", "./out.npy", status=2, says="same file")
+
+    def test_indices_that_the_problem_does_not_make(self):
+        self.run_file("max_pool kernel=1", "--indices", "idx.npy", status=2, says="indices=1")
+
+    def test_a_wrong_result(self):
+        program = os.environ["CLPOOL_ON_IDLE_DEVICE"]
+        options = {"device": "opencl", "program": program, "status": 1, "says": "--verify failed"}
+        self.run_file(POSITIONS, "--verify", "--indices", "idx.npy", **options)
+
+    @unittest.skipIf(os.geteuid() == 0, "root may write to any file")
+    def test_a_read_only_output(self):
+        Path("out.npy").chmod(0o444)
+        self.run_file(COPY, status=2, says="Permission denied")
+
+
+class Succeeding(OutputTest):
+    def test_a_replaced_file_keeps_its_mode_and_a_new_one_follows_umask(self):
+        Path("out.npy").chmod(0o604)
+        self.run_file(POSITIONS, "--indices", "idx.npy", umask=0o027)
+        self.assertEqual(stat.S_IMODE(os.stat("out.npy").st_mode), 0o604)
+        self.assertEqual(stat.S_IMODE(os.stat("idx.npy").st_mode), 0o640)
+        self.assertEqual(sorted(os.listdir()), ["idx.npy", "in.npy", "out.npy"])
+
+    def test_the_output_may_replace_the_input(self):
+        self.run_file("max", output="in.npy")
+        self.assert_same(np.load("in.npy"), np.array(63, "u1"))
+
+    def test_links_are_followed_and_kept(self):
+        os.mkdir("links")
+        for target in ["out.npy", "new.npy"]:
+            os.symlink(f"../{target}", f"links/{target}")
+            self.run_file(COPY, output=f"links/{target}")
+            self.assertTrue(os.path.islink(f"links/{target}"))
+            self.assert_same(np.load(target), VALUES)
+        os.symlink("loop", "loop")
+        self.run_file(COPY, output="loop", status=2, says="symbolic links")
+
+    def test_a_named_pipe_stays_one(self):
+        os.mkfifo("pipe")
+        with open(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
+            self.run_file(COPY, output="pipe")
+            self.assert_same(np.load(io.BytesIO(pipe.read())), VALUES)
+        self.assertTrue(Path("pipe").is_fifo())
+
+    def test_standard_output_holds_the_array_alone(self):
+        self.run_file(COPY)
+        done = self.run_file(COPY, "--verify", output="/dev/stdout", says="verified")
+        self.assertEqual(done.stdout, Path("out.npy").read_bytes())
+
+    def test_standard_output_may_append_to_a_file(self):
+        with open("out.npy", "ab") as file:
+            self.run_file(COPY, output="/dev/stdout", stdout=file)
+        self.assertTrue(Path("out.npy").read_bytes().startswith(b"earlier\x93NUMPY"))
+
+    def test_unusual_names(self):
+        for name in ["a b%s$(x)é.npy", "n" * 255]:
+            self.run_file(COPY, output=name)
+            self.assert_same(np.load(name), VALUES)
+
+    def test_unsaved_indices_get_a_warning(self):
+        self.run_file(POSITIONS, says="not saved")
+        self.assert_same(np.load("out.npy"), VALUES)
