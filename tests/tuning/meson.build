@@ -23,6 +23,7 @@ program = executable(
   kwargs: tuning_program,
 )
 test('tuning_device', program, kwargs: tuning_test)
+test('tuning_command', python, args: [files('test_command.py'), clpool], kwargs: tuning_test)
 
 if clblast.found()
   program = executable('test_blas', 'test_blas.c', link_args: '-ldl', kwargs: tuning_program)
