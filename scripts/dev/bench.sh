@@ -1,0 +1,9 @@
+# Time clpool beside oneDNN and LiteRT, and check the speed targets; see --help.
+need_build_packages
+need_conda onednn 'onednn=3.*=omp*'
+need_python numpy ai-edge-litert
+configure build
+ninja -C build tuning/peers/libclpool_bridge.so >&2
+# oneDNN needs its own, newer C++ library, which has to load before the system's does.
+LD_LIBRARY_PATH=$tools/onednn/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} PYTHONPATH=tuning \
+    "$python" -m peers --onednn "$tools/onednn" "$@"

@@ -1,0 +1,1 @@
+"""Times clpool beside other libraries; docs/performance.md has the method."""

@@ -1,0 +1,40 @@
+/* What bridge.py calls, so that clpool and its peers are timed by one loop in one process.
+ * Descriptions are JSON, written to a buffer of CLP_BRIDGE_TEXT_SIZE bytes. */
+#ifndef CLP_BRIDGE_H
+#define CLP_BRIDGE_H
+
+#include <clpool/plan.h>
+
+#define CLP_BRIDGE_TEXT_SIZE 8192
+
+typedef struct clp_job clp_job;
+
+/* A layer's fixture, with the jobs that were added to it. */
+typedef struct clp_rig clp_rig;
+
+/* Without a tuning file, plans use the heuristic alone. */
+CLPOOL_API clpool_status clp_bridge_context(const char *device, const char *tuning_file,
+                                            clpool_context **context, char *description,
+                                            clpool_error *error);
+
+CLPOOL_API clpool_status clp_bridge_layer(const char *problem, char *description,
+                                          clpool_error *error);
+
+CLPOOL_API clpool_status clp_bridge_open(clpool_context *context, const char *problem,
+                                         uint64_t rotate_bytes, clp_rig **rig, clpool_error *error);
+CLPOOL_API void clp_bridge_close(clp_rig *rig);
+
+/* Jobs live as long as the rig. `kind` is a clp_stream_kind. */
+CLPOOL_API clpool_status clp_bridge_plan(clp_rig *rig, const char *variant, const clp_job **job,
+                                         char *description, clpool_error *error);
+CLPOOL_API clpool_status clp_bridge_stream(clp_rig *rig, int kind, const clp_job **job,
+                                           clpool_error *error);
+CLPOOL_API clpool_status clp_bridge_run(const clp_job *job, clpool_error *error);
+
+CLPOOL_API const void *clp_bridge_input(const clp_rig *rig);
+
+/* Runs a plan's job on a poisoned output, and reads the result. */
+CLPOOL_API clpool_status clp_bridge_result(clp_rig *rig, const clp_job *job, const void **output,
+                                           clpool_error *error);
+
+#endif

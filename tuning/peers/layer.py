@@ -1,0 +1,111 @@
+"""A problem as clpool resolved it, and the ways of stating it that peers understand."""
+
+from dataclasses import dataclass
+from math import prod
+from typing import Any, NamedTuple
+
+
+class Window(NamedTuple):
+    """One spatial axis of a pool."""
+
+    input: int
+    output: int
+    kernel: int
+    stride: int
+    before: int = 0
+    after: int = 0
+
+    @classmethod
+    def whole(cls, size: int) -> "Window":
+        return cls(size, 1, size, size)
+
+
+@dataclass(frozen=True)
+class Pool:
+    op: str
+    batch: int
+    channels: int
+    windows: tuple[Window, ...]
+    channels_last: bool = True
+
+    def _shape(self, spatial: list[int]) -> tuple[int, ...]:
+        if self.channels_last:
+            return (self.batch, *spatial, self.channels)
+        return (self.batch, self.channels, *spatial)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._shape([window.input for window in self.windows])
+
+    @property
+    def output_shape(self) -> tuple[int, ...]:
+        return self._shape([window.output for window in self.windows])
+
+
+def channels_second(shape: tuple[int, ...], channels_last: bool) -> tuple[list[int], list[int]]:
+    """A dense tensor's sizes and strides in the order that oneDNN, cuDNN and PyTorch list them."""
+    rank = len(shape)
+    order = [0, rank - 1, *range(1, rank - 1)] if channels_last else range(rank)
+    return [shape[axis] for axis in order], [prod(shape[axis + 1 :]) for axis in order]
+
+
+@dataclass(frozen=True)
+class Reduction:
+    op: str
+    shape: tuple[int, ...]
+    axes: tuple[int, ...]
+
+    @property
+    def output_shape(self) -> tuple[int, ...]:
+        return tuple(1 if axis in self.axes else size for axis, size in enumerate(self.shape))
+
+
+POOL_OF = {"mean": "avg_pool", "max": "max_pool"}
+REDUCTION_OF = {pool: reduction for reduction, pool in POOL_OF.items()}
+
+
+class Layer:
+    def __init__(self, name: str, problem: str, facts: dict[str, Any]) -> None:
+        self.name = name
+        self.problem = problem
+        self.op: str = facts["op"]
+        self.type: str = facts["type"]
+        self.output_type: str = facts["output_type"]
+        self.shape: tuple[int, ...] = tuple(facts["shape"])
+        self.output_shape: tuple[int, ...] = tuple(facts["output_shape"])
+        self.input_bytes: int = facts["input_bytes"]
+        self.traffic: int = facts["traffic"]  # input plus output, in bytes
+        self._plain: bool = facts["plain"]
+        self._channels_last: bool = facts["channels_last"]
+        self._windows = tuple(Window(*window) for window in facts["windows"])
+        self._axes = tuple(axis for axis in range(len(self.shape)) if facts["axes"] >> axis & 1)
+
+    def as_pool(self) -> Pool | None:
+        """A pool as it is, or a mean or maximum over neighbouring axes as one window."""
+        shape, axes = self.shape, self._axes
+        if not self._plain:
+            return None
+        if self._windows:
+            channels = shape[-1 if self._channels_last else 1]
+            return Pool(self.op, shape[0], channels, self._windows, self._channels_last)
+        if self.op not in POOL_OF or not axes or axes[-1] - axes[0] >= len(axes):
+            return None
+        first, last = axes[0], axes[-1]
+        windows = (Window.whole(prod(shape[first:last])), Window.whole(shape[last]))
+        outer, inner = prod(shape[:first]), prod(shape[last + 1 :])
+        if inner == 1:
+            return Pool(POOL_OF[self.op], 1, outer, windows, channels_last=False)
+        return Pool(POOL_OF[self.op], outer, inner, windows)
+
+    def as_reduction(self) -> Reduction | None:
+        """A reduction as it is, or a pool whose one window is the input."""
+        if not self._plain:
+            return None
+        if not self._windows:
+            return Reduction(self.op, self.shape, self._axes) if self._axes else None
+        whole = all(w.output == 1 and w.kernel - w.before >= w.input for w in self._windows)
+        if self.op not in REDUCTION_OF or not whole:
+            return None
+        first = 1 if self._channels_last else 2
+        axes = tuple(range(first, first + len(self._windows)))
+        return Reduction(REDUCTION_OF[self.op], self.shape, axes)

@@ -1,0 +1,108 @@
+"""Things to time, and the timing."""
+
+import time
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
+from ctypes import c_char
+from dataclasses import dataclass
+from math import prod
+from statistics import median
+from typing import Protocol
+
+import numpy as np
+
+from peers.layer import Layer
+
+# NumPy has no bfloat16, so its bits travel as integers.
+DTYPES = {
+    "f32": "float32",
+    "f16": "float16",
+    "bf16": "uint16",
+    "u8": "uint8",
+    "s8": "int8",
+    "s16": "int16",
+    "s32": "int32",
+    "s64": "int64",
+    "bool": "bool",
+}
+
+Run = Callable[[], object]
+
+
+@dataclass
+class Runner:
+    """One way of computing a layer, on memory of its own that already holds the input."""
+
+    form: str
+    run: Run  # returns when the work is complete
+    result: Callable[[], np.ndarray]
+
+
+class Peer(Protocol):
+    name: str
+    version: str
+
+    def forms(self, layer: Layer, data: np.ndarray, cleanup: ExitStack) -> Iterable[Runner]:
+        """Every way that the library has of computing the layer."""
+
+
+def view(address: int, type_name: str, shape: tuple[int, ...]) -> np.ndarray:
+    """An array on memory that a C library owns."""
+    dtype = np.dtype(DTYPES[type_name])
+    memory = (c_char * (prod(shape) * dtype.itemsize)).from_address(address)
+    return np.frombuffer(memoryview(memory), dtype).reshape(shape)
+
+
+def difference(layer: Layer, ours: np.ndarray, theirs: np.ndarray) -> str | None:
+    """Says how two results differ, if by more than rounding and the order of a sum explain."""
+    if ours.size != theirs.size:
+        return f"{theirs.size} elements against clpool's {ours.size}"
+    ours, theirs = ours.ravel(), theirs.ravel()
+    if np.array_equal(ours, theirs):
+        return None
+    if layer.output_type == "bf16":
+        ours, theirs = ((bits.astype(np.uint32) << 16).view(np.float32) for bits in (ours, theirs))
+    ours, theirs = ours.astype(np.float32), theirs.astype(np.float32)
+    if layer.op in ("max_pool", "max", "min", "argmax", "argmin", "any", "all"):
+        allowed = 0.0
+    else:
+        share = {"f32": 1e-3, "f16": 1e-2, "bf16": 1e-1}.get(layer.output_type)
+        allowed = share * float(np.abs(ours).max()) if share else 1.0
+    worst = float(np.abs(ours - theirs).max())
+    return None if allowed and worst <= allowed else f"up to {worst:g} away from clpool's result"
+
+
+def wait_until_idle() -> None:
+    """Waits for the threads that a library leaves spinning, which would slow the next one."""
+    nap = 0.004
+    for _ in range(250):
+        before = time.process_time()
+        time.sleep(nap)
+        if time.process_time() - before < nap / 10:
+            return
+
+
+def burst(run: Run, seconds: float) -> float:
+    """The median time in microseconds of one turn, after a start that wakes threads and caches."""
+    clock = time.perf_counter
+    wait_until_idle()
+    start = clock()
+    run()
+    if (first := clock() - start) > 10 * seconds:
+        return 1e6 * first  # waking up is lost in so long a run
+    while clock() - start < seconds / 4:
+        run()
+    samples = []
+    start = now = clock()
+    while now - start < seconds:
+        before = clock()
+        run()
+        now = clock()
+        samples.append(now - before)
+    return 1e6 * median(samples)
+
+
+def alternate(runs: Mapping[str, Run], rounds: int, seconds: float) -> dict[str, float]:
+    """Each one's median over the rounds. All take one turn in every round."""
+    turns = [{name: burst(run, seconds) for name, run in runs.items()} for _ in range(rounds)]
+    return {name: median(turn[name] for turn in turns) for name in runs}
