@@ -68,6 +68,8 @@ endif
 subdir('integrations')
 subdir('packaging')
 if not meson.is_subproject()
+  subdir('tuning/peers')
+  subdir('tuning/gpu')
   subdir('examples')
   subdir('tests')
 endif

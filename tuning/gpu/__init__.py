@@ -1,0 +1,1 @@
+"""What `./dev gpu` and `./dev gpu-static` run; docs/gpu.md describes both."""

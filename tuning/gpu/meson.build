@@ -1,0 +1,1 @@
+executable('gpu_probe', 'probe.c', dependencies: internal_dep, build_by_default: false)
