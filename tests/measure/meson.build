@@ -1,0 +1,22 @@
+test(
+  'measure',
+  executable('test_measure', 'test_measure.c', stream_sources, dependencies: test_dep),
+  env: test_env,
+  suite: 'measure',
+  timeout: 300,
+)
+test(
+  'bench_command',
+  python,
+  args: [files('test_bench_command.py'), clpool],
+  env: test_env,
+  suite: 'measure',
+  timeout: 300,
+)
+test(
+  'bench_reports',
+  python,
+  args: ['-B', files('test_reports.py')],
+  env: {'PYTHONPATH': meson.project_source_root() / 'tuning'},
+  suite: 'measure',
+)

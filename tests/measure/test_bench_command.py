@@ -1,0 +1,63 @@
+"""`clpool bench`, as a user runs it. The first argument is the command."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+CLPOOL = sys.argv.pop(1)
+POOL = "max_pool type=f32 shape={}x6x6x3 kernel=2 indices=1"
+
+
+def bench(*arguments):
+    command = [CLPOOL, "bench", "--repeat-ms", "1", *arguments]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+class Bench(unittest.TestCase):
+    def rows(self, *arguments):
+        done = bench("--json", *arguments)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    def test_figures_agree_with_each_other(self):
+        (row,) = self.rows("--device", "opencl", POOL.format(1))
+        self.assertEqual(row["bytes"], 108 * 4 + 27 * 4 + 27 * 8)
+        self.assertAlmostEqual(row["gbps"] * row["median_us"] * 1e3 / row["bytes"], 1, 4)
+        self.assertEqual(row["streaming_gbps"], max(row["copy_gbps"], row["sum_gbps"]))
+        self.assertAlmostEqual(row["share"] * row["streaming_gbps"] / row["gbps"], 1, 4)
+        self.assertGreater(row["empty_launch_us"], 0)
+
+    def test_an_empty_batch_has_no_share(self):
+        (row,) = self.rows("--device", "opencl", "--rotate", POOL.format(0))
+        self.assertEqual((row["bytes"], row["gbps"], row["share"]), (0, 0, None))
+
+    def test_the_reference_has_no_yardsticks(self):
+        rows = self.rows("--device", "reference", "sum type=u8 shape=1", POOL.format(0))
+        self.assertEqual([row["bytes"] for row in rows], [2, 0])
+        for row in rows:
+            self.assertEqual((row["variant"], row["streaming_gbps"]), ("reference", None))
+
+    def test_names_stay_text(self):
+        name = 'caf\u00e9 "%s" \\'
+        with tempfile.TemporaryDirectory() as folder:
+            workload = Path(folder, "layers.txt")
+            workload.write_text(f"{name} | {POOL.format(1)}\n", encoding="utf-8")
+            (row,) = self.rows("--device", "reference", "-f", workload)
+            self.assertEqual(row["name"], name)
+            self.assertIn(name, bench("--device", "reference", "-f", workload).stdout)
+
+    def test_a_failure_leaves_the_other_rows(self):
+        done = bench("--json", "--device", "opencl", POOL.format(10**11), POOL.format(1))
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("43200000000000", done.stderr)
+        self.assertEqual(json.loads(done.stdout)["bytes"], 756)
+
+    def test_a_bad_problem_stops_everything(self):
+        done = bench(POOL.format(1), "max_pool type=f32 shape=1x6x6x3")
+        self.assertEqual((done.returncode, done.stdout), (2, ""))
+
+
+unittest.main()
