@@ -1,0 +1,210 @@
+#include "kernel.h"
+
+#include "attributes.h"
+#include "plan_cache.h"
+#include "tensor.h"
+
+#include <clpool/reference.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct kernel {
+    OrtNodeComputeInfo interface;
+    const clp_provider *provider;
+    char label[256]; /* the operator and the node's name */
+    clp_attributes attributes;
+    int slots[CLP_ROLE_COUNT];
+    clp_plan_cache plans;
+} kernel;
+
+typedef struct tensors {
+    const void *input;
+    void *output;
+    void *indices;
+} tensors;
+
+static OrtStatus *name_the_layer(const kernel *self, OrtStatus *status)
+{
+    const clp_ort *ort = &self->provider->ort;
+    if (!status)
+        return NULL;
+    OrtStatus *named = clp_ort_fail(ort, "%s: %s", self->label, ort->api->GetErrorMessage(status));
+    ort->api->ReleaseStatus(status);
+    return named;
+}
+
+static void log_plan(const kernel *self, const clp_shared_plan *shared)
+{
+    static const char *const sources[] = {
+        [CLPOOL_CHOICE_HEURISTIC] = "the heuristic",
+        [CLPOOL_CHOICE_FORCED] = "the caller",
+        [CLPOOL_CHOICE_USER_TUNING] = "the user's tuning file",
+        [CLPOOL_CHOICE_SHIPPED_TUNING] = "the shipped database",
+    };
+    clpool_plan_info info = {.struct_size = sizeof info};
+    if (clpool_plan_describe(shared->plan, &info, NULL, NULL) == CLPOOL_OK)
+        clp_ort_log(&self->provider->ort, ORT_LOGGING_LEVEL_INFO,
+                    "planned %s as [%s] on %s, from %s", self->label, shared->problem, info.variant,
+                    sources[info.choice_source]);
+}
+
+static OrtStatus *get_plan(kernel *self, const clpool_problem *problem, clp_shared_plan **shared)
+{
+    clpool_error error;
+    bool is_new;
+    if (clp_plan_cache_get(&self->plans, self->provider->context, problem, shared, &is_new,
+                           &error) != CLPOOL_OK)
+        return clp_ort_fail(&self->provider->ort, "%s", error.message);
+    if (is_new)
+        log_plan(self, *shared);
+    return NULL;
+}
+
+static OrtStatus *read_inputs(const kernel *self, const OrtKernelContext *call,
+                              clpool_problem *problem, const void **data)
+{
+    const clp_ort *ort = &self->provider->ort;
+    const OrtValue *operands[CLP_OPERAND_COUNT] = {0};
+    for (int role = 0; role < CLP_OPERAND_COUNT; role++)
+        if (self->slots[role] >= 0)
+            CLP_ORT_TRY(
+                ort->api->KernelContext_GetInput(call, (size_t)self->slots[role], &operands[role]));
+    clpool_tensor input;
+    CLP_ORT_TRY(clp_tensor_of_value(ort, operands[CLP_ROLE_INPUT], &input));
+    CLP_ORT_TRY(ort->api->GetTensorData(operands[CLP_ROLE_INPUT], data));
+    return clp_attributes_problem(ort, &self->attributes, input, operands, problem);
+}
+
+static OrtStatus *make_output(const kernel *self, OrtKernelContext *call, clp_role role,
+                              const clpool_problem_info *info, void **data)
+{
+    const OrtApi *api = self->provider->ort.api;
+    OrtValue *value;
+    if (self->slots[role] < 0)
+        return NULL;
+    CLP_ORT_TRY(api->KernelContext_GetOutput(call, (size_t)self->slots[role], info->output_shape,
+                                             (size_t)info->output_rank, &value));
+    return api->GetTensorMutableData(value, data);
+}
+
+static clpool_status run_plan(const kernel *self, clpool_plan *plan, const clpool_problem *problem,
+                              const tensors *data, clpool_error *error)
+{
+    clpool_status status = clpool_plan_run(plan, data->input, data->output, data->indices, error);
+    if (status == CLPOOL_OK && self->provider->verify) {
+        clpool_verify_report report = {.struct_size = sizeof report};
+        status = clpool_verify(problem, data->input, data->output, data->indices, &report, error);
+        if (status == CLPOOL_OK)
+            clp_ort_log(&self->provider->ort, ORT_LOGGING_LEVEL_INFO,
+                        "verified %s: %" PRIu64 " results match the reference", self->label,
+                        report.compared);
+    }
+    const int64_t order = self->attributes.node.storage_order;
+    if (status == CLPOOL_OK && problem->indices && order != 0)
+        status = clpool_onnx_order_indices(problem, order, data->indices, error);
+    return status;
+}
+
+static OrtStatus *fill_outputs(const kernel *self, OrtKernelContext *call, clpool_plan *plan,
+                               const clpool_problem *problem, tensors data)
+{
+    const clp_ort *ort = &self->provider->ort;
+    clpool_problem_info info = {.struct_size = sizeof info};
+    clpool_error error;
+    CLP_ORT_TRY(clp_ort_status(ort, clpool_plan_describe(plan, NULL, &info, &error), &error));
+    CLP_ORT_TRY(make_output(self, call, CLP_ROLE_OUTPUT, &info, &data.output));
+    CLP_ORT_TRY(make_output(self, call, CLP_ROLE_INDICES, &info, &data.indices));
+
+    /* A model may use a max pool's indices alone. */
+    void *unwanted = NULL;
+    if (self->slots[CLP_ROLE_OUTPUT] < 0 && info.output_bytes) {
+        data.output = unwanted = malloc(info.output_bytes);
+        if (!unwanted)
+            return clp_ort_fail(ort, "out of memory");
+    }
+    const clpool_status status = run_plan(self, plan, problem, &data, &error);
+    free(unwanted);
+    return clp_ort_status(ort, status, &error);
+}
+
+static OrtStatus *run(kernel *self, OrtKernelContext *call)
+{
+    clpool_problem problem;
+    tensors data = {0};
+    clp_shared_plan *shared;
+    CLP_ORT_TRY(read_inputs(self, call, &problem, &data.input));
+    CLP_ORT_TRY(get_plan(self, &problem, &shared));
+    OrtStatus *status = fill_outputs(self, call, shared->plan, &problem, data);
+    clp_shared_plan_release(shared);
+    return status;
+}
+
+static OrtStatus *compute(OrtNodeComputeInfo *interface, void *state, OrtKernelContext *call)
+{
+    (void)state;
+    kernel *self = CLP_ORT_OWNER(kernel, interface);
+    return name_the_layer(self, run(self, call));
+}
+
+static OrtStatus *create_state(OrtNodeComputeInfo *interface, OrtNodeComputeContext *context,
+                               void **state)
+{
+    (void)context;
+    *state = interface;
+    return NULL;
+}
+
+static void release_state(OrtNodeComputeInfo *interface, void *state)
+{
+    (void)interface;
+    (void)state;
+}
+
+static OrtStatus *prepare(kernel *self, const clp_group *group, const OrtNode *fused)
+{
+    const clp_ort *ort = &self->provider->ort;
+    clpool_problem problem;
+    bool exact;
+    CLP_ORT_TRY(clp_group_find_slots(ort, group, fused, self->slots));
+    CLP_ORT_TRY(clp_attributes_read(ort, group, &self->attributes));
+    CLP_ORT_TRY(clp_attributes_foresee(ort, &self->attributes, group, &problem, &exact));
+    clp_shared_plan *shared = NULL;
+    if (exact)
+        CLP_ORT_TRY(get_plan(self, &problem, &shared));
+    clp_shared_plan_release(shared);
+    return NULL;
+}
+
+OrtStatus *clp_kernel_create(const clp_provider *provider, const OrtGraph *graph,
+                             const OrtNode *fused, OrtNodeComputeInfo **interface)
+{
+    clp_group group;
+    CLP_ORT_TRY(clp_group_of_graph(&provider->ort, graph, &group));
+    kernel *self = malloc(sizeof *self);
+    if (!self)
+        return clp_ort_fail(&provider->ort, "out of memory");
+    *self = (kernel){
+        .interface = {.ort_version_supported = CLP_ORT_API_VERSION,
+                      .CreateState = create_state,
+                      .Compute = compute,
+                      .ReleaseState = release_state},
+        .provider = provider,
+        .plans = CLP_EMPTY_PLAN_CACHE,
+    };
+    snprintf(self->label, sizeof self->label, "%.40s '%.200s'", group.op_type, group.name);
+    OrtStatus *status = name_the_layer(self, prepare(self, &group, fused));
+    if (status)
+        clp_kernel_destroy(&self->interface);
+    else
+        *interface = &self->interface;
+    return status;
+}
+
+void clp_kernel_destroy(OrtNodeComputeInfo *interface)
+{
+    kernel *self = CLP_ORT_OWNER(kernel, interface);
+    if (self)
+        clp_plan_cache_destroy(&self->plans);
+    free(self);
+}

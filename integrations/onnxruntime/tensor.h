@@ -1,0 +1,23 @@
+/* The runtime's tensors and types in clpool's terms. */
+#ifndef CLP_ORT_TENSOR_H
+#define CLP_ORT_TENSOR_H
+
+#include "ort.h"
+
+#include <clpool/compat.h>
+
+/* What the graph knows before a run: an open size is negative, and an unknown rank is 0. */
+OrtStatus *clp_tensor_of_edge(const clp_ort *ort, const OrtValueInfo *edge, clpool_tensor *tensor);
+
+OrtStatus *clp_tensor_of_value(const clp_ort *ort, const OrtValue *value, clpool_tensor *tensor);
+
+/* NULL unless the edge is an initializer that no run can override. */
+OrtStatus *clp_constant_of_edge(const clp_ort *ort, const OrtValueInfo *edge,
+                                const OrtValue **constant);
+
+/* These three leave their result as it is when `value` is NULL. The list points into `value`. */
+OrtStatus *clp_read_axes(const clp_ort *ort, const OrtValue *value, clpool_list *axes);
+OrtStatus *clp_read_scale(const clp_ort *ort, const OrtValue *value, float *scale);
+OrtStatus *clp_read_zero_point(const clp_ort *ort, const OrtValue *value, int32_t *zero_point);
+
+#endif
