@@ -1,0 +1,1 @@
+"""clpool-layers: a model's pooling and reduction layers as a clpool workload."""
