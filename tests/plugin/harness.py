@@ -1,0 +1,128 @@
+"""Sessions with and without the plug-in, its log, and the built programs."""
+
+import contextlib
+import functools
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import onnx
+import onnx.parser
+import onnxruntime as ort
+
+BUILD = Path(__file__).resolve().parents[2] / "build"
+PLUGIN = BUILD / "integrations/onnxruntime/libclpool_onnxruntime.so"
+LAYERS = BUILD / "integrations/clpool-layers"
+CLPOOL = BUILD / "clpool"
+
+
+@functools.cache
+def devices(library):
+    before = len(ort.get_ep_devices())
+    ort.register_execution_provider_library(library.stem, str(library))
+    return ort.get_ep_devices()[before:]
+
+
+def session_options(**settings):
+    options = ort.SessionOptions()
+    for name, value in settings.items():
+        setattr(options, name, value)
+    return options
+
+
+def source_of(model):
+    return model.SerializeToString() if isinstance(model, onnx.ModelProto) else model
+
+
+def plugin_session(model, options=None, *, fallback=False, library=PLUGIN, **provider_options):
+    """Without `fallback`, any node left to the CPU provider is an error."""
+    options = options or session_options(log_severity_level=1)
+    options.add_session_config_entry("session.disable_cpu_ep_fallback", str(int(not fallback)))
+    options.add_provider_for_devices(devices(library), provider_options)
+    session = ort.InferenceSession(source_of(model), options, enable_fallback=False)
+    assert session.get_providers()[0] == "clpool"
+    return session
+
+
+def cpu_session(model, options=None):
+    return ort.InferenceSession(source_of(model), options, ["CPUExecutionProvider"])
+
+
+def parse_model(text, opset=21):
+    """A graph in ONNX's text form. An output declared as `float[] y` has any shape."""
+    heading = f'<ir_version: 10, opset_import: ["": {opset}, "com.microsoft": 1, "other": 1]>'
+    return onnx.parser.parse_model(f"{heading} graph {text}")
+
+
+class Planned(NamedTuple):
+    operator: str
+    name: str
+    problem: str
+    variant: str
+    source: str
+
+
+class Log:
+    text = ""
+
+    @property
+    def planned(self):
+        pattern = r"planned (\w+) '(.*)' as \[(.*)\] on (\S*), from ([\w' ]*)"
+        return [Planned(*found) for found in re.findall(pattern, self.text)]
+
+    @property
+    def problems(self):
+        return [planned.problem for planned in self.planned]
+
+    @property
+    def declines(self):
+        return re.findall(r"\] declined ([^\x1b\n]*)", self.text)
+
+
+@contextlib.contextmanager
+def captured_log():
+    """The runtime writes its log to the process's standard error."""
+    log = Log()
+    saved = os.dup(2)
+    with tempfile.TemporaryFile() as file:
+        os.dup2(file.fileno(), 2)
+        try:
+            yield log
+        finally:
+            os.dup2(saved, 2)
+            os.close(saved)
+            file.seek(0)
+            log.text = file.read().decode(errors="replace")
+
+
+def profiled_nodes(session):
+    """The provider, operator and name of each node that a profiling session ran."""
+    events = json.loads(Path(session.end_profiling()).read_text())
+    kernels = [event for event in events if event["name"].endswith("_kernel_time")]
+    return {(k["args"]["provider"], k["args"]["op_name"], k["name"]) for k in kernels}
+
+
+def execute(*command, **settings):
+    return subprocess.run(
+        [str(word) for word in command], capture_output=True, text=True, **settings
+    )
+
+
+def run_layers(*arguments, **settings):
+    return execute(sys.executable, LAYERS, *arguments, **settings)
+
+
+def workload_of(model_path, *arguments):
+    result = run_layers(model_path, *arguments)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def problems_in(workload):
+    """By name."""
+    return dict(line.split(" | ") for line in workload.splitlines() if not line.startswith("#"))

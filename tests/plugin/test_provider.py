@@ -1,0 +1,147 @@
+"""Declines, options, the log and the library file."""
+
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import (
+    CLPOOL,
+    PLUGIN,
+    captured_log,
+    execute,
+    parse_model,
+    plugin_session,
+    profiled_nodes,
+    session_options,
+)
+
+pytestmark = pytest.mark.quick
+
+POOL = """(float[1,3,8,8] x) => (float[] y) {
+    [pool] y = MaxPool <kernel_shape=[2,2], strides=[2,2]> (x) }"""
+FEED = {"x": np.ones((1, 3, 8, 8), np.float32)}
+
+
+def run_pool(**provider_options):
+    with captured_log() as log:
+        plugin_session(parse_model(POOL), **provider_options).run(None, FEED)
+    return log
+
+
+def run_in_new_process(code, **environment):
+    program = f"from harness import *; import numpy as np\n{code}"
+    folder = Path(__file__).parent
+    return execute(sys.executable, "-c", program, cwd=folder, env=os.environ | environment)
+
+
+def test_exports_two_symbols_and_links_no_runtime():
+    symbols = execute("nm", "-D", "--defined-only", "--format=just-symbols", PLUGIN).stdout
+    assert symbols.split() == ["CreateEpFactories", "ReleaseEpFactory"]
+    libraries = execute("readelf", "-d", PLUGIN).stdout
+    assert "[libOpenCL" in libraries
+    assert "[libonnxruntime" not in libraries and "[libclpool.so" not in libraries
+
+
+@pytest.mark.parametrize(
+    "tensor, node, reason",
+    [
+        ("double[1,1,4,4]", "MaxPool <kernel_shape=[2,2]>", "no type float64"),
+        ("int32[4,4]", "ReduceL2", "l2 does not take type s32"),
+        ("float[1,1,1,1,1,1,1,1,2]", "ReduceMax", "rank 9"),
+        ("float[N,1,2,2,2,2]", "GlobalAveragePool", "rank"),
+        ("float[1,1,1]", "MaxPool <kernel_shape=[2], dilations=[2], pads=[1,1]>", "no element"),
+        ("float[1,1,2097152,2097152]", "GlobalMaxPool", "alloc"),
+    ],
+)
+def test_declined_with_a_reason(tensor, node, reason):
+    model = parse_model(f"({tensor} x) => ({tensor.split('[')[0]}[] y) {{ y = {node} (x) }}", 17)
+    with captured_log() as log:
+        plugin_session(model, session_options(), fallback=True)
+    assert log.declines[0].startswith(f"{node.split()[0]} 'y': ")
+    assert reason in log.declines[0]
+
+
+def test_a_declined_layer_runs_on_the_cpu_beside_a_claimed_one(tmp_path):
+    model = parse_model("""(float[1,3,8,8] x) => (double[] y) {
+        pooled = MaxPool <kernel_shape=[2,2], strides=[2,2]> (x)
+        wide = Cast <to=11> (pooled)
+        y = ReduceSum (wide) }""")
+    options = session_options(enable_profiling=True, profile_file_prefix=str(tmp_path / "profile"))
+    session = plugin_session(model, options, fallback=True)
+    assert session.run(None, FEED)[0].item() == 48
+    nodes = profiled_nodes(session)
+    assert {op for provider, op, _ in nodes if provider != "clpool"} == {"Cast", "ReduceSum"}
+    assert len(nodes) == 3
+
+
+def test_log_names_the_problem_variant_and_source():
+    (planned,) = run_pool().planned
+    assert planned.name == "pool"
+    assert planned.source in ("the heuristic", "the shipped database")
+    assert planned.variant in execute(CLPOOL, "explain", planned.problem).stdout
+
+
+def test_a_name_cannot_forge_a_log_line():
+    model = parse_model(POOL)
+    model.graph.node[0].name = "a%s%n\nforged\x1b[2J"
+    with captured_log() as log:
+        plugin_session(model)
+    assert log.planned[0].name == "a%s%n forged [2J"
+
+
+@pytest.mark.parametrize("device", ["0", "opencl"])
+def test_device_option(device):
+    assert "running on " in run_pool(device=device).text
+
+
+@pytest.mark.parametrize(
+    "option, message",
+    [
+        ({"device": "no such thing"}, "no such thing"),
+        ({"verify": "perhaps"}, "'verify' is 'perhaps'"),
+        ({"tuning": "x"}, "no option 'tuning'"),
+    ],
+)
+def test_bad_option(option, message):
+    with pytest.raises(Exception, match=message):
+        run_pool(**option)
+
+
+def test_missing_and_damaged_tuning_files_are_reported(tmp_path):
+    path = tmp_path / "tuning.json"
+    assert f"there is no tuning file '{path}'" in run_pool(tuning_file=str(path)).text
+    path.write_text("{")
+    assert str(path) in run_pool(tuning_file=str(path)).text
+
+
+def test_verify_checks_every_run_and_only_on_request():
+    assert "verified MaxPool 'pool': 48 results" in run_pool(verify="1").text
+    assert "verified" not in run_pool().text
+
+
+def test_verify_stops_a_run_on_a_faulty_device(tmp_path):
+    """PoCL is made to compile log as log2."""
+    code = """model = parse_model("(float[4] x) => (float[] y) { y = ReduceLogSum (x) }")
+plugin_session(model, device="pthread", verify="1").run(None, {"x": np.ones(4, np.float32)})"""
+    flags = "-D_cl_log=_cl_log2"
+    result = run_in_new_process(code, POCL_EXTRA_BUILD_FLAGS=flags, XDG_CACHE_HOME=str(tmp_path))
+    assert result.returncode == 1
+    assert "ReduceLogSum 'y': " in result.stderr.splitlines()[-1]
+
+
+def test_without_a_driver_the_session_fails_with_the_cause(tmp_path):
+    code = f"plugin_session(parse_model({POOL!r}))"
+    result = run_in_new_process(code, OCL_ICD_VENDORS=str(tmp_path))
+    assert result.returncode == 1
+    assert "clpool cannot open a device" in result.stderr
+
+
+def test_registers_again_after_being_unregistered():
+    code = f"""for _ in range(2):
+    plugin_session(parse_model({POOL!r})).run(None, {{"x": np.ones((1, 3, 8, 8), np.float32)}})
+    devices.cache_clear()
+    ort.unregister_execution_provider_library(PLUGIN.stem)"""
+    result = run_in_new_process(code)
+    assert result.returncode == 0, result.stderr
