@@ -15,7 +15,7 @@ from peers.runner import Run, Runner, view
 from peers.workload import UsageError
 
 TEXT_SIZE = 8192
-UNSUPPORTED = 3
+INVALID_ARGUMENT, UNSUPPORTED = 2, 3
 STREAM_KINDS = ("copy", "sum", "empty")
 
 

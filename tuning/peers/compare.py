@@ -7,7 +7,7 @@ from math import inf
 
 import numpy as np
 
-from peers.bridge import UNSUPPORTED, Clpool, ClpoolError, Rig
+from peers.bridge import INVALID_ARGUMENT, UNSUPPORTED, Clpool, ClpoolError, Rig
 from peers.layer import Layer
 from peers.results import BASELINE, Row
 from peers.runner import Peer, Run, Runner, alternate, burst, difference
@@ -66,9 +66,10 @@ class Comparison:
 
 
 def baseline_forms(rig: Rig) -> list[Runner]:
+    """Nothing, if the variant declines the layer or this build lacks it."""
     try:
         return [rig.plan("clblast")[0]]
     except ClpoolError as error:
-        if error.status != UNSUPPORTED:
+        if error.status not in (UNSUPPORTED, INVALID_ARGUMENT):
             raise
         return []

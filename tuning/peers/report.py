@@ -1,6 +1,7 @@
 """A run's results, for the terminal and as JSON, Markdown and SVG files."""
 
 import json
+import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from html import escape
@@ -20,6 +21,13 @@ def table(heading: Sequence[str], lines: Sequence[Sequence[str]], numbers: bool 
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
+def processor_seconds() -> tuple[float, float]:
+    """The time that all cores have had so far, and how much of it went to other processes."""
+    ticks = [int(count) for count in Path("/proc/stat").read_text().split()[1:9]]
+    total, idle = (sum(part) / os.sysconf("SC_CLK_TCK") for part in (ticks, ticks[3:5]))
+    return total, total - idle - sum(os.times()[:4])
+
+
 @dataclass
 class Report:
     title: str
@@ -29,6 +37,9 @@ class Report:
     rows: list[Row] = field(default_factory=list)
     growths: list[Growth] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._start = processor_seconds()
 
     def heading(self) -> list[str]:
         others = [f"{name} us" for name in (*self.peers, BASELINE, *self.yardsticks)]
@@ -88,7 +99,18 @@ class Report:
 
     def finish(self, stem: Path) -> int:
         """Prints the verdicts, writes the three files and returns the exit status."""
-        print(self.legend(), end="\n\n")
+        total, others = (
+            now - then for now, then in zip(processor_seconds(), self._start, strict=True)
+        )
+        load = max(others, 0) / max(total, 1)
+        self.setting["other work"] = f"{load:.0%} of the machine's processor time"
+        print(self.legend())
+        print(f"Other work took {self.setting['other work']}.", end=" ")
+        print(
+            "That distorts these figures, most where a peer's threads spin.\n"
+            if load > 0.1
+            else "\n"
+        )
         for verdict in self.verdicts:
             print(
                 f"{verdict.state:<12}  {verdict.target}"
