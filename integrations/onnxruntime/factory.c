@@ -11,7 +11,7 @@ CLPOOL_API OrtStatus *ReleaseEpFactory(OrtEpFactory *interface);
 
 typedef struct factory {
     OrtEpFactory interface;
-    const OrtApi *api;
+    clp_ort ort;
 } factory;
 
 static const char *get_name(const OrtEpFactory *interface)
@@ -37,7 +37,7 @@ static OrtStatus *get_devices(OrtEpFactory *interface, const OrtHardwareDevice *
                               size_t hardware_count, OrtEpDevice **devices, size_t max_devices,
                               size_t *device_count)
 {
-    const OrtApi *api = CLP_ORT_OWNER(factory, interface)->api;
+    const OrtApi *api = CLP_ORT_OWNER(factory, interface)->ort.api;
     *device_count = 0;
     for (size_t i = 0; i < hardware_count && max_devices > 0; i++) {
         if (api->HardwareDevice_Type(hardware[i]) != OrtHardwareDeviceType_CPU)
@@ -57,7 +57,8 @@ static OrtStatus *create_provider(OrtEpFactory *interface, const OrtHardwareDevi
     (void)hardware;
     (void)metadata;
     (void)hardware_count;
-    const clp_ort ort = {CLP_ORT_OWNER(factory, interface)->api, logger};
+    clp_ort ort = CLP_ORT_OWNER(factory, interface)->ort;
+    ort.logger = logger;
     return clp_provider_create(&ort, options, provider);
 }
 
@@ -86,10 +87,10 @@ OrtStatus *CreateEpFactories(const char *registered_name, const OrtApiBase *base
 {
     (void)registered_name;
     const OrtApi *api = base->GetApi(CLP_ORT_API_VERSION);
-    const clp_ort ort = {api ? api : base->GetApi(1), logger};
+    const clp_ort ort = {api ? api : base->GetApi(1), logger, base->GetVersionString()};
     if (!api)
         return clp_ort_fail(&ort, "clpool needs ONNX Runtime 1.%d or later, not %s",
-                            CLP_ORT_API_VERSION, base->GetVersionString());
+                            CLP_ORT_API_VERSION, ort.version);
     if (max_factories < 1)
         return clp_ort_fail(&ort, "the runtime has no room for clpool's factory");
     factory *self = malloc(sizeof *self);
@@ -106,7 +107,7 @@ OrtStatus *CreateEpFactories(const char *registered_name, const OrtApiBase *base
                       .ReleaseEp = release_provider,
                       .CreateDataTransfer = no_data_transfer,
                       .IsStreamAware = is_stream_aware},
-        .api = api,
+        .ort = ort,
     };
     factories[0] = &self->interface;
     *factory_count = 1;

@@ -14,10 +14,13 @@ else
 endif
 # This function arrived in 1.23.
 if not cc.has_member('OrtApi', 'Node_GetEpName', prefix: '#include <onnxruntime_c_api.h>', dependencies: onnxruntime)
+  if wanted.auto() and get_option('onnxruntime_include') == ''
+    subdir_done()
+  endif
   error('the plug-in needs onnxruntime_c_api.h from ONNX Runtime 1.23 or later: check -Donnxruntime_include')
 endif
 
-plugin_sources = files(
+shared_sources = files(
   'attributes.c',
   'factory.c',
   'group.c',
@@ -25,7 +28,6 @@ plugin_sources = files(
   'options.c',
   'ort.c',
   'plan_cache.c',
-  'provider.c',
   'tensor.c',
 )
 plugin_arguments = {
@@ -37,10 +39,11 @@ plugin_arguments = {
   # driver's threads.
   'link_args': ['-Wl,--exclude-libs,ALL', '-Wl,-z,nodelete'],
 }
-shared_module('clpool_onnxruntime', plugin_sources, install: true, kwargs: plugin_arguments)
+plugin = shared_module('clpool_onnxruntime', shared_sources, 'provider.c', install: true, kwargs: plugin_arguments)
 shared_module(
   'clpool_onnxruntime_nhwc',
-  plugin_sources,
+  'provider.c',
+  objects: plugin.extract_objects(shared_sources),
   c_args: '-DCLP_PREFERRED_LAYOUT=OrtEpDataLayout_NHWC',
   build_by_default: false,
   kwargs: plugin_arguments,

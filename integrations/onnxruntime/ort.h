@@ -12,6 +12,7 @@
 typedef struct clp_ort {
     const OrtApi *api;
     const OrtLogger *logger;
+    const char *version; /* of the runtime that is running, as "1.23.2" */
 } clp_ort;
 
 #define CLP_ORT_TRY(call)                                                                          \

@@ -6,11 +6,25 @@
 
 #include <clpool/plan.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* The build for comparison in docs/models.md asks for NHWC, which loses to its transposes. */
+/* Only the build that docs/models.md compares with asks for NHWC. */
 #ifndef CLP_PREFERRED_LAYOUT
 #define CLP_PREFERRED_LAYOUT OrtEpDataLayout_NCHW
 #endif
+
+/* Older runtimes give the fused nodes of different subgraphs one name, and the session fails.
+ * 1.23 reports no parent, so this protects only 1.24. */
+static OrtStatus *check_placement(const clp_ort *ort, const OrtNode *node)
+{
+    const OrtGraph *graph;
+    const OrtNode *parent;
+    if (strverscmp(ort->version, "1.25") >= 0)
+        return NULL;
+    CLP_ORT_TRY(ort->api->Node_GetGraph(node, &graph));
+    CLP_ORT_TRY(ort->api->Graph_GetParentNode(graph, &parent));
+    return parent ? clp_ort_fail(ort, "inside If, Loop or Scan it needs ONNX Runtime 1.25") : NULL;
+}
 
 /* A layer that is fully known is planned here, so that a device's limits decline it in time. */
 static OrtStatus *check_group(const clp_provider *provider, const clp_group *group)
@@ -19,6 +33,7 @@ static OrtStatus *check_group(const clp_provider *provider, const clp_group *gro
     clp_attributes attributes;
     clpool_problem problem;
     bool exact;
+    CLP_ORT_TRY(check_placement(ort, group->nodes[0]));
     CLP_ORT_TRY(clp_attributes_read(ort, group, &attributes));
     CLP_ORT_TRY(clp_attributes_foresee(ort, &attributes, group, &problem, &exact));
     if (!exact)

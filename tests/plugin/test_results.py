@@ -228,6 +228,7 @@ def test_scalar_input():
     compare(model, {"x": np.array(2.5, np.float32)})
 
 
+@pytest.mark.skipif(ort.__version__.startswith("1.23."), reason="it hides that a graph is nested")
 @pytest.mark.parametrize("condition", [True, False])
 def test_layers_inside_branches(condition):
     model = parse_model("""(bool c, float[2,3,4,4] x) => (float[] y) {
@@ -235,4 +236,7 @@ def test_layers_inside_branches(condition):
                     else_branch = b () => (float[] mean) { mean = GlobalAveragePool (x) }> }""")
     feed = {"c": np.array(condition), "x": sample((2, 3, 4, 4))}
     log = compare(model, feed, tolerance=1e-6, fallback=True)
-    assert {planned.name for planned in log.planned} == {"most", "mean"}
+    if ort.__version__.startswith("1.24."):
+        assert "needs ONNX Runtime 1.25" in log.declines[0]
+    else:
+        assert {planned.name for planned in log.planned} == {"most", "mean"}
