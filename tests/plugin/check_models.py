@@ -3,19 +3,15 @@
 import argparse
 import json
 import logging
-import statistics
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
-import onnxruntime as ort
 import skimage
 import tflite_model
 from harness import (
     CLPOOL,
-    PLUGIN,
     captured_log,
     cpu_session,
     execute,
@@ -26,11 +22,10 @@ from harness import (
     workload_of,
 )
 from onnxruntime import quantization
+from time_models import print_layouts, print_times
 
 PHOTOGRAPHS = ("chelsea", "coffee", "astronaut", "rocket")
-NHWC_PLUGIN = PLUGIN.with_stem(f"{PLUGIN.stem}_nhwc")
 LOGIT_BOUND = 1e-4
-ROUNDS, RUNS_IN_ROUND = 5, 10
 
 
 def require(condition, complaint):
@@ -104,44 +99,6 @@ def check_results(model, images, element, scratch):
     require(element != "f32" or difference <= LOGIT_BOUND, f"logits differ by over {LOGIT_BOUND}")
 
 
-def median_milliseconds(sessions, feed):
-    """The sessions take turns, with a pause for the last one's threads to stop spinning."""
-    times = [[] for _ in sessions]
-    for _ in range(ROUNDS):
-        for session, samples in zip(sessions, times, strict=True):
-            time.sleep(0.2)
-            session.run(None, feed)
-            for _ in range(RUNS_IN_ROUND):
-                start = time.perf_counter()
-                session.run(None, feed)
-                samples.append(1e3 * (time.perf_counter() - start))
-    return [statistics.median(samples) for samples in times]
-
-
-def timing_options(spinning):
-    options = session_options(log_severity_level=3)
-    options.add_session_config_entry("session.intra_op.allow_spinning", str(int(spinning)))
-    return options
-
-
-def print_times(models, images, layouts):
-    libraries = {"plug-in": PLUGIN} | ({"plug-in asking for NHWC": NHWC_PLUGIN} if layouts else {})
-    columns = ["model", "batch", "spinning", "CPU provider", *libraries]
-    print(f"\nWhole-model time in ms, median of {ROUNDS * RUNS_IN_ROUND} runs")
-    print(f"ONNX Runtime {ort.__version__}\n{execute(CLPOOL, 'devices', check=True).stdout}")
-    print(f"| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
-    for model in models:
-        for spinning in (True, False):
-            sessions = [cpu_session(model, timing_options(spinning))] + [
-                plugin_session(model, timing_options(spinning), fallback=True, library=library)
-                for library in libraries.values()
-            ]
-            for batch in (1, len(images)):
-                times = median_milliseconds(sessions, {"image": images[:batch]})
-                row = [model.stem, str(batch), "on" if spinning else "off"]
-                print(f"| {' | '.join(row + [f'{ms:.1f}' for ms in times])} |", flush=True)
-
-
 def tune(model, batch, database, budget):
     """Returns each layer's problem and the variant that the tuner kept for it, by name."""
     workload = model.with_suffix(".txt")
@@ -189,7 +146,9 @@ def main():
         scratch = Path(temporary)
         check_results(real, images, "f32", scratch)
         check_results(quantized, images, "u8", scratch)
-        print_times([real, quantized], images, arguments.layouts)
+        print_times([real, quantized], images)
+        if arguments.layouts:
+            print_layouts([real, quantized], images, scratch)
         database = scratch / "tuning.json"
         for model in (real, quantized):
             check_onnx_tuning(model, images, database, arguments.budget)

@@ -1,5 +1,6 @@
 """Sessions with and without the plug-in, its log, and the built programs."""
 
+import collections
 import contextlib
 import functools
 import json
@@ -101,10 +102,13 @@ def captured_log():
 
 
 def profiled_nodes(session):
-    """The provider, operator and name of each node that a profiling session ran."""
-    events = json.loads(Path(session.end_profiling()).read_text())
-    kernels = [event for event in events if event["name"].endswith("_kernel_time")]
-    return {(k["args"]["provider"], k["args"]["op_name"], k["name"]) for k in kernels}
+    """The microseconds of each run of a node, by its provider, operator and name."""
+    nodes = collections.defaultdict(list)
+    for event in json.loads(Path(session.end_profiling()).read_text()):
+        if event["name"].endswith("_kernel_time"):
+            facts = event["args"]
+            nodes[facts["provider"], facts["op_name"], event["name"]].append(event["dur"])
+    return nodes
 
 
 def execute(*command, **settings):
