@@ -72,23 +72,19 @@ clpool_status clp_compile_binary(clp_target target, clp_bytes binary, const char
     return build(program, target.device, options, error);
 }
 
-clpool_status clp_program_binary(cl_program program, cl_device_id device, void **binary,
-                                 size_t *size, clpool_error *error)
+clpool_status clp_program_binary(cl_program program, void **binary, size_t *size,
+                                 clpool_error *error)
 {
-    /* In a caller's context a program may list devices that it was not built for. */
-    cl_device_id devices[MAX_PROGRAM_DEVICES];
-    size_t sizes[MAX_PROGRAM_DEVICES] = {0};
+    size_t sizes[MAX_PROGRAM_DEVICES] = {0}, listed_bytes = 0;
     unsigned char *binaries[MAX_PROGRAM_DEVICES] = {0};
-    size_t listed_bytes = 0;
     *binary = NULL;
-    CLP_TRY(CLP_CL(error, clGetProgramInfo, program, CL_PROGRAM_DEVICES, sizeof devices, devices,
+    CLP_TRY(CLP_CL(error, clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes,
                    &listed_bytes));
-    const size_t count = listed_bytes / sizeof(cl_device_id);
+    /* Of a context's devices only ours has a binary. PoCL 3 does not list them in this order. */
+    const size_t count = listed_bytes / sizeof *sizes;
     size_t ours = 0;
-    while (ours + 1 < count && devices[ours] != device)
+    while (ours + 1 < count && !sizes[ours])
         ours++;
-    CLP_TRY(CLP_CL(error, clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes,
-                   sizes, NULL));
     *size = sizes[ours];
     if (!*size)
         return CLP_FAIL(error, CLPOOL_UNSUPPORTED, "the driver gives no binary");

@@ -24,7 +24,7 @@ clpool_status clp_compile_binary(clp_target target, clp_bytes binary, const char
                                  cl_program *program, clpool_error *error);
 
 /* The caller frees *binary, after a failure too. */
-clpool_status clp_program_binary(cl_program program, cl_device_id device, void **binary,
-                                 size_t *size, clpool_error *error);
+clpool_status clp_program_binary(cl_program program, void **binary, size_t *size,
+                                 clpool_error *error);
 
 #endif

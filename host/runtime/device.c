@@ -4,9 +4,12 @@
 #include "runtime/driver_error.h"
 
 #include <CL/cl_ext.h>
-#include <stdio.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 #define MAX_PLATFORMS 64
 #define MAX_DIMENSIONS 16
@@ -33,10 +36,8 @@ static clpool_status add_devices(cl_platform_id platform, cl_device_id **devices
     return CLPOOL_OK;
 }
 
-clpool_status clp_device_list(cl_device_id **devices, size_t *count, clpool_error *error)
+static clpool_status list_devices(cl_device_id **devices, size_t *count, clpool_error *error)
 {
-    *devices = NULL;
-    *count = 0;
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count = 0;
     const cl_int code = clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count);
@@ -57,6 +58,24 @@ clpool_status clp_device_list(cl_device_id **devices, size_t *count, clpool_erro
     if (error)
         *error = failure;
     return failure.status;
+}
+
+/* While one thread starts PoCL 3, the others are handed half-made devices, so listings take turns.
+ * The lock is on the process's own folder because a static mutex would not be shared with a second
+ * copy of the library, such as a plug-in's. */
+clpool_status clp_device_list(cl_device_id **devices, size_t *count, clpool_error *error)
+{
+    *devices = NULL;
+    *count = 0;
+    const int process = open("/proc/self", O_RDONLY | O_CLOEXEC);
+    if (process < 0)
+        return list_devices(devices, count, error);
+    while (flock(process, LOCK_EX) != 0 && errno == EINTR)
+        continue;
+    const clpool_status status = list_devices(devices, count, error);
+    flock(process, LOCK_UN); /* closing is not enough if another thread has forked */
+    close(process);
+    return status;
 }
 
 /* Some drivers pad names with spaces. */

@@ -178,7 +178,7 @@ bool clp_disk_cache_is_writable(const clp_disk_cache *cache)
         log_loss(cache, strerror(ENAMETOOLONG));
     else if (clp_make_parent_folders(path, &error) != CLPOOL_OK)
         log_loss(cache, error.message);
-    else if (access(cache->folder, W_OK) != 0)
+    else if (faccessat(AT_FDCWD, cache->folder, W_OK, AT_EACCESS) != 0)
         log_loss(cache, strerror(errno));
     else
         return true;

@@ -16,7 +16,8 @@ static clpool_status enqueue_nothing(const clpool_enqueue_args *args, cl_event *
 
 /* Waits for `after`, unless it is NULL, as well as the caller's list. */
 static clpool_status launch_after(const clpool_plan *plan, const clp_binding *binding,
-                                  const clpool_enqueue_args *args, cl_event after, cl_event *last,
+                                  const clpool_enqueue_args *args, cl_event after,
+                                  bool wants_last_event, clp_launched *launched,
                                   clpool_error *error)
 {
     clp_wait_list waits = {args->wait_list, args->wait_count};
@@ -32,25 +33,34 @@ static clpool_status launch_after(const clpool_plan *plan, const clp_binding *bi
         waits = (clp_wait_list){joined, waits.count + 1};
     }
     const clpool_status status =
-        clp_kernels_launch(&plan->kernels, &plan->recipe, binding, args->queue, waits, last, error);
+        clp_kernels_launch(&plan->kernels, &plan->recipe, binding, args->queue, waits,
+                           wants_last_event, launched, error);
     free(joined);
     return status;
 }
 
-static clpool_status launch_in_turn(clpool_plan *plan, const clp_binding *binding,
+static clpool_status launch_kernels(clpool_plan *plan, const clp_binding *binding,
                                     const clpool_enqueue_args *args, cl_event *event,
                                     clpool_error *error)
 {
-    cl_event after, done = NULL;
-    CLP_TRY(clp_scratch_begin_turn(&plan->scratch, args->queue, &after, error));
-    const clpool_status status = launch_after(plan, binding, args, after, &done, error);
+    const bool takes_turn = plan->scratch.buffer && !args->scratch;
+    cl_event after = NULL;
+    if (takes_turn)
+        CLP_TRY(clp_scratch_begin_turn(&plan->scratch, args->queue, &after, error));
+    clp_launched launched = {0};
+    clpool_status status =
+        launch_after(plan, binding, args, after, takes_turn || event, &launched, error);
+    if (status == CLPOOL_OK && event) {
+        cl_event last = launched.events[launched.count - 1];
+        status = CLP_CL(error, clRetainEvent, last);
+        *event = status == CLPOOL_OK ? last : NULL;
+    }
     /* Even half an enqueue uses the scratch. */
-    clp_scratch_end_turn(&plan->scratch, args->queue, done);
-    if (status != CLPOOL_OK || !event)
-        return status;
-    CLP_TRY(CLP_CL(error, clRetainEvent, done));
-    *event = done;
-    return CLPOOL_OK;
+    if (takes_turn)
+        clp_scratch_end_turn(&plan->scratch, args->queue, &launched);
+    else
+        clp_launched_release(&launched);
+    return status;
 }
 
 /* Under the plan's lock. The caller releases *event, after a failure too. */
@@ -65,9 +75,7 @@ static clpool_status launch(clpool_plan *plan, const clp_binding *binding,
     }
     if (!plan->recipe.launch_count)
         return enqueue_nothing(args, event, error);
-    if (plan->scratch.buffer && !args->scratch)
-        return launch_in_turn(plan, binding, args, event, error);
-    return launch_after(plan, binding, args, NULL, event, error);
+    return launch_kernels(plan, binding, args, event, error);
 }
 
 clpool_status clp_plan_enqueue(clpool_plan *plan, const clpool_enqueue_args *args,

@@ -135,7 +135,8 @@ void clp_kernels_release(clp_kernels *kernels)
 
 clpool_status clp_kernels_launch(const clp_kernels *kernels, const clp_recipe *recipe,
                                  const clp_binding *binding, cl_command_queue queue,
-                                 clp_wait_list waits, cl_event *last, clpool_error *error)
+                                 clp_wait_list waits, bool wants_last_event, clp_launched *launched,
+                                 clpool_error *error)
 {
     clp_arguments arguments = recipe->arguments;
     arguments.input_offset = (clp_long)binding->offsets[CLP_INPUT];
@@ -143,29 +144,24 @@ clpool_status clp_kernels_launch(const clp_kernels *kernels, const clp_recipe *r
     arguments.indices_offset = (clp_long)binding->offsets[CLP_INDICES];
     arguments.scratch_offset = (clp_long)binding->offsets[CLP_SCRATCH];
 
-    cl_event previous = NULL;
-    clpool_status status = CLPOOL_OK;
+    launched->count = 0;
     for (int i = 0; i < recipe->launch_count; i++) {
         const clp_launch *launch = &recipe->launches[i];
         const bool aligned =
             launch->aligned_kernel && binding->address_bits % (uint64_t)launch->alignment == 0;
         cl_kernel kernel = kernels->of_launch[i][aligned];
-        const bool needs_event = last || i + 1 < recipe->launch_count;
-        cl_event event = NULL;
-        status = set_arguments(kernel, binding->buffers, &arguments, error);
-        if (status == CLPOOL_OK)
-            status = enqueue_grid(queue, kernel, launch->global, launch->local,
-                                  previous ? (clp_wait_list){&previous, 1} : waits,
-                                  needs_event ? &event : NULL, error);
-        if (status != CLPOOL_OK)
-            break;
-        if (previous)
-            clReleaseEvent(previous);
-        previous = event;
+        cl_event *event =
+            wants_last_event || i + 1 < recipe->launch_count ? &launched->events[i] : NULL;
+        CLP_TRY(set_arguments(kernel, binding->buffers, &arguments, error));
+        CLP_TRY(enqueue_grid(queue, kernel, launch->global, launch->local, waits, event, error));
+        launched->count += event != NULL;
+        waits = (clp_wait_list){event, 1};
     }
-    if (last)
-        *last = previous;
-    else if (previous)
-        clReleaseEvent(previous);
-    return status;
+    return CLPOOL_OK;
+}
+
+void clp_launched_release(const clp_launched *launched)
+{
+    for (int i = 0; i < launched->count; i++)
+        clReleaseEvent(launched->events[i]);
 }

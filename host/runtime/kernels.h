@@ -24,10 +24,19 @@ clpool_status clp_kernels_create(clpool_context *context, const clp_recipe *reci
 
 void clp_kernels_release(clp_kernels *kernels);
 
-/* One thread at a time. Unless `last` is NULL it receives the event of the last launch that was
- * enqueued, after a failure too, or NULL if none was. */
+/* The events of the launches that one enqueue made, in order. */
+typedef struct clp_launched {
+    cl_event events[CLP_MAX_LAUNCHES];
+    int count;
+} clp_launched;
+
+/* One thread at a time. The last launch gets an event only if it is wanted. The caller releases
+ * `launched`, after a failure too. */
 clpool_status clp_kernels_launch(const clp_kernels *kernels, const clp_recipe *recipe,
                                  const clp_binding *binding, cl_command_queue queue,
-                                 clp_wait_list waits, cl_event *last, clpool_error *error);
+                                 clp_wait_list waits, bool wants_last_event, clp_launched *launched,
+                                 clpool_error *error);
+
+void clp_launched_release(const clp_launched *launched);
 
 #endif

@@ -147,8 +147,7 @@ static void save(clp_programs *programs, clp_program *program)
     void *binary;
     size_t size;
     clpool_error error;
-    if (clp_program_binary(program->handle, programs->target.device, &binary, &size, &error) ==
-        CLPOOL_OK)
+    if (clp_program_binary(program->handle, &binary, &size, &error) == CLPOOL_OK)
         clp_disk_cache_store(&programs->disk, program->key, (clp_bytes){binary, size});
     else
         clp_log(programs->disk.logger, CLPOOL_LOG_WARNING, "a program was not cached: %s",

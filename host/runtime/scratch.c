@@ -5,15 +5,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+static cl_event end_of(const clp_turn *turn)
+{
+    return turn->launched.events[turn->launched.count - 1];
+}
+
 static clpool_status state_of(const clp_turn *turn, cl_int *state, clpool_error *error)
 {
-    return CLP_CL(error, clGetEventInfo, turn->done, CL_EVENT_COMMAND_EXECUTION_STATUS,
+    return CLP_CL(error, clGetEventInfo, end_of(turn), CL_EVENT_COMMAND_EXECUTION_STATUS,
                   sizeof *state, state, NULL);
 }
 
 static void release_turn(const clp_turn *turn)
 {
-    clReleaseEvent(turn->done);
+    clp_launched_release(&turn->launched);
     clReleaseCommandQueue(turn->queue);
 }
 
@@ -67,17 +72,18 @@ clpool_status clp_scratch_begin_turn(clp_scratch *scratch, cl_command_queue queu
     CLP_TRY(make_room(scratch, error));
     CLP_TRY(drop_newest_finished(scratch, error));
     const clp_turn *last = scratch->count ? &scratch->turns[scratch->count - 1] : NULL;
-    *after = last ? last->done : NULL;
+    *after = last ? end_of(last) : NULL;
     /* A driver may hold a command back for ever unless its own queue is flushed. */
     if (last && last->queue != queue)
         CLP_TRY(CLP_CL(error, clFlush, last->queue));
     return CLP_CL(error, clRetainCommandQueue, queue);
 }
 
-void clp_scratch_end_turn(clp_scratch *scratch, cl_command_queue queue, cl_event done)
+void clp_scratch_end_turn(clp_scratch *scratch, cl_command_queue queue,
+                          const clp_launched *launched)
 {
-    if (done)
-        scratch->turns[scratch->count++] = (clp_turn){done, queue};
+    if (launched->count)
+        scratch->turns[scratch->count++] = (clp_turn){*launched, queue};
     else
         clReleaseCommandQueue(queue);
 }

@@ -2,11 +2,11 @@
 #ifndef CLP_SCRATCH_H
 #define CLP_SCRATCH_H
 
-#include <clpool/opencl.h>
-#include <clpool/status.h>
+#include "runtime/kernels.h"
 
 typedef struct clp_turn {
-    cl_event done;
+    /* Every launch's event: PoCL 3 aborts if a command fails after its event was released. */
+    clp_launched launched;
     cl_command_queue queue;
 } clp_turn;
 
@@ -22,8 +22,9 @@ typedef struct clp_scratch {
 clpool_status clp_scratch_begin_turn(clp_scratch *scratch, cl_command_queue queue, cl_event *after,
                                      clpool_error *error);
 
-/* Takes over the event of the turn's last launch, or NULL if nothing was launched. */
-void clp_scratch_end_turn(clp_scratch *scratch, cl_command_queue queue, cl_event done);
+/* Takes over the events, of which there may be none. */
+void clp_scratch_end_turn(clp_scratch *scratch, cl_command_queue queue,
+                          const clp_launched *launched);
 
 void clp_scratch_free(clp_scratch *scratch);
 
