@@ -1,0 +1,43 @@
+# The shim takes the place of these in everything that links the harness.
+wrapped = [
+  'calloc', 'free', 'malloc', 'realloc', 'strdup', 'clBuildProgram', 'clCreateBuffer',
+  'clCreateCommandQueue', 'clCreateContext', 'clCreateKernel', 'clCreateProgramWithBinary',
+  'clCreateProgramWithSource', 'clEnqueueMapBuffer', 'clEnqueueMarkerWithWaitList',
+  'clEnqueueNDRangeKernel', 'clEnqueueReadBuffer', 'clEnqueueReadBufferRect',
+  'clEnqueueUnmapMemObject', 'clFinish', 'clFlush', 'clGetCommandQueueInfo', 'clGetContextInfo',
+  'clGetDeviceIDs', 'clGetDeviceInfo', 'clGetEventInfo', 'clGetKernelWorkGroupInfo',
+  'clGetMemObjectInfo', 'clGetPlatformIDs', 'clGetPlatformInfo', 'clGetProgramBuildInfo',
+  'clGetProgramInfo', 'clReleaseCommandQueue', 'clReleaseContext', 'clReleaseEvent',
+  'clReleaseKernel', 'clReleaseMemObject', 'clReleaseProgram', 'clRetainCommandQueue',
+  'clRetainContext', 'clRetainEvent', 'clRetainKernel', 'clRetainMemObject', 'clRetainProgram',
+  'clSetKernelArg', 'clWaitForEvents',
+]
+harness_dep = declare_dependency(
+  link_whole: static_library(
+    'runtime_harness',
+    'harness.c',
+    'shim_memory.c',
+    'shim_opencl.c',
+    dependencies: test_dep,
+  ),
+  link_args: '-Wl,--wrap=' + ',--wrap='.join(wrapped),
+  dependencies: test_dep,
+)
+
+foreach name : [
+  'buffers', 'contexts', 'disk_cache', 'events', 'faults', 'host_memory', 'huge', 'lifetimes',
+  'limits', 'programs', 'threads',
+]
+  test(
+    name,
+    executable('test_' + name, name + '.c', dependencies: harness_dep),
+    env: test_env,
+    suite: name == 'huge' ? 'slow' : 'runtime',
+    timeout: name == 'huge' ? 3600 : 600,
+  )
+endforeach
+
+# For ./dev drivers and ./dev startup.
+foreach name : ['best_device', 'first_run']
+  executable(name, name + '.c', dependencies: internal_dep)
+endforeach

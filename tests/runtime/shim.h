@@ -1,0 +1,43 @@
+/* Stands between the library and the driver and allocator, through the linker's --wrap: it counts
+ * calls, fails the Nth, and tells lies about the device. Its state belongs to the calling thread.
+ */
+#ifndef TEST_SHIM_H
+#define TEST_SHIM_H
+
+#include <clpool/opencl.h>
+#include <stdbool.h>
+
+typedef struct shim_launch {
+    char kernel[64];
+    size_t global, local;
+    cl_event waits[4];
+    cl_uint wait_count;
+} shim_launch;
+
+typedef struct shim_state {
+    /* Each counts down, and the call that reaches 0 fails. */
+    int failing_call, failing_allocation;
+    const char *failed; /* the function that did */
+
+    bool tracks_allocations;
+    long live_allocations; /* of those made while tracking */
+    long live_objects;     /* creations and retains, less releases */
+
+    int builds, binaries_read, buffers_made, copies, waits, flushes, launch_count;
+    shim_launch launches[8]; /* the first ones since launch_count was 0 */
+
+    /* Lies: zero tells the truth. */
+    const char *driver_version;
+    cl_ulong max_allocation;
+    size_t kernel_max_group;
+    cl_ulong kernel_extra_local; /* added where a kernel uses any */
+    bool separate_memory;
+    cl_event failed_event;
+    const char *failing_function; /* fails every time */
+
+    void (*before_build)(void);
+} shim_state;
+
+extern _Thread_local shim_state shim;
+
+#endif
