@@ -11,13 +11,8 @@ NODE_TESTS = Path(onnx.__file__).parent / "backend/test/data/node"
 PREFIXES = ("averagepool", "maxpool", "lppool", "global", "reduce_", "argmax", "argmin")
 QUICK = {
     "averagepool_2d_ceil",
-    "globalaveragepool",
-    "lppool_2d_same_lower",
-    "maxpool_with_argmax_2d_precomputed_strides",
-    "argmax_negative_axis_keepdims_random_select_last_index",
     "reduce_log_sum_exp_keepdims_example",
     "reduce_max_bool_inputs",
-    "reduce_min_empty_set",
     "reduce_sum_empty_axes_input_noop",
     "reduce_sum_empty_set_non_reduced_axis_zero",
 }

@@ -17,7 +17,7 @@ from harness import (
     session_options,
 )
 
-pytestmark = pytest.mark.quick
+quick = pytest.mark.quick
 
 POOL = """(float[1,3,8,8] x) => (float[] y) {
     [pool] y = MaxPool <kernel_shape=[2,2], strides=[2,2]> (x) }"""
@@ -36,6 +36,7 @@ def run_in_new_process(code, **environment):
     return execute(sys.executable, "-c", program, cwd=folder, env=os.environ | environment)
 
 
+@quick
 def test_exports_two_symbols_and_links_no_runtime():
     symbols = execute("nm", "-D", "--defined-only", "--format=just-symbols", PLUGIN).stdout
     assert symbols.split() == ["CreateEpFactories", "ReleaseEpFactory"]
@@ -55,6 +56,7 @@ def test_exports_two_symbols_and_links_no_runtime():
         ("float[1,1,2097152,2097152]", "GlobalMaxPool", "alloc"),
     ],
 )
+@quick
 def test_declined_with_a_reason(tensor, node, reason):
     model = parse_model(f"({tensor} x) => ({tensor.split('[')[0]}[] y) {{ y = {node} (x) }}", 17)
     with captured_log() as log:
@@ -63,6 +65,7 @@ def test_declined_with_a_reason(tensor, node, reason):
     assert reason in log.declines[0]
 
 
+@quick
 def test_a_declined_layer_runs_on_the_cpu_beside_a_claimed_one(tmp_path):
     model = parse_model("""(float[1,3,8,8] x) => (double[] y) {
         pooled = MaxPool <kernel_shape=[2,2], strides=[2,2]> (x)
@@ -76,6 +79,7 @@ def test_a_declined_layer_runs_on_the_cpu_beside_a_claimed_one(tmp_path):
     assert len(nodes) == 3
 
 
+@quick
 def test_log_names_the_problem_variant_and_source():
     (planned,) = run_pool().planned
     assert planned.name == "pool"
@@ -83,6 +87,7 @@ def test_log_names_the_problem_variant_and_source():
     assert planned.variant in execute(CLPOOL, "explain", planned.problem).stdout
 
 
+@quick
 def test_a_name_cannot_forge_a_log_line():
     model = parse_model(POOL)
     model.graph.node[0].name = "a%s%n\nforged\x1b[2J"
@@ -92,6 +97,7 @@ def test_a_name_cannot_forge_a_log_line():
 
 
 @pytest.mark.parametrize("device", ["0", "opencl"])
+@quick
 def test_device_option(device):
     assert "running on " in run_pool(device=device).text
 
@@ -104,11 +110,13 @@ def test_device_option(device):
         ({"tuning": "x"}, "no option 'tuning'"),
     ],
 )
+@quick
 def test_bad_option(option, message):
     with pytest.raises(Exception, match=message):
         run_pool(**option)
 
 
+@quick
 def test_missing_and_damaged_tuning_files_are_reported(tmp_path):
     path = tmp_path / "tuning.json"
     assert f"there is no tuning file '{path}'" in run_pool(tuning_file=str(path)).text
@@ -116,6 +124,7 @@ def test_missing_and_damaged_tuning_files_are_reported(tmp_path):
     assert str(path) in run_pool(tuning_file=str(path)).text
 
 
+@quick
 def test_verify_checks_every_run_and_only_on_request():
     assert "verified MaxPool 'pool': 48 results" in run_pool(verify="1").text
     assert "verified" not in run_pool().text

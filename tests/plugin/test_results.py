@@ -117,7 +117,6 @@ def test_qlinear_averages(node, element):
     compare(model, {"x": sample((2, 8, 8, 8), element)}, tolerance=1)
 
 
-@quick
 def test_qlinear_scale_that_arrives_at_run_time():
     node = "y = com.microsoft.QLinearGlobalAveragePool (x, scale, zero, y_scale, y_zero)"
     model = quantized_model("uint8", node, inputs=", float scale", scale="")
@@ -210,7 +209,6 @@ def test_open_shape(declared):
         compare(model, {"x": sample(shape)}, tolerance=1e-6)
 
 
-@quick
 def test_axes_that_change_between_runs():
     model = parse_model("""(int32[3,4,5] x, int64[K] axes) => (int32[] y) {
         y = ReduceSum <keepdims=0> (x, axes) }""")
