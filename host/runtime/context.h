@@ -21,6 +21,6 @@ clpool_status clp_context_reload_tuning(clpool_context *context, clpool_error *e
 /* The program that the strings make when joined, through the context's caches. `options` may be
  * NULL. The caller releases the program. */
 clpool_status clp_context_program(clpool_context *context, const char *const *sources, int count,
-                                  const char *options, cl_program *program, clpool_error *error);
+                                  const char *options, cl_program *handle, clpool_error *error);
 
 #endif

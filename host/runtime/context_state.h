@@ -28,7 +28,7 @@ struct clpool_context {
     size_t idle_queue_count;
 };
 
-clpool_status clp_context_create(const clpool_context_options *options, clpool_context **context,
+clpool_status clp_context_create(const clpool_context_options *options, clpool_context **made,
                                  clpool_error *error);
 clpool_context *clp_context_retain(clpool_context *context);
 void clp_context_release(clpool_context *context);

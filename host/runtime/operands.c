@@ -42,12 +42,11 @@ static uint64_t first_row_past(const clp_operand *operand, uint64_t start, uint6
 
 static uint64_t common_divisor(uint64_t a, uint64_t b)
 {
-    while (b) {
-        const uint64_t rest = a % b;
+    for (uint64_t rest = a % b; rest; rest = a % b) {
         a = b;
         b = rest;
     }
-    return a;
+    return b;
 }
 
 static bool any_row_meets(const clp_operand *a, uint64_t a_start, const clp_operand *b,

@@ -7,7 +7,7 @@
 /* Runs exactly this recipe, which is copied: CLPOOL_UNSUPPORTED if the device or the built kernel
  * cannot. The plan has its own scratch. */
 clpool_status clp_plan_from_recipe(clpool_context *context, const clp_layer *layer,
-                                   const clp_recipe *recipe, clpool_plan **plan,
+                                   const clp_recipe *recipe, clpool_plan **made,
                                    clpool_error *error);
 
 /* These live as long as the plan. */

@@ -24,7 +24,7 @@ struct clpool_plan {
 };
 
 clpool_status clp_plan_create(clpool_context *context, const clp_layer *layer,
-                              const clpool_plan_options *options, clpool_plan **plan,
+                              const clpool_plan_options *options, clpool_plan **made,
                               clpool_error *error);
 void clp_plan_destroy(clpool_plan *plan);
 clpool_plan_info clp_plan_info(const clpool_plan *plan);

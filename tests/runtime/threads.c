@@ -12,9 +12,9 @@
 typedef struct worker {
     pthread_t thread;
     pthread_barrier_t *start;
-    int number;
     clpool_context *context;
     clpool_plan *plan;
+    int number;
     bool own_scratch;
 } worker;
 
