@@ -20,7 +20,7 @@ static const kernel_type kernel_types[] = {
     [CLPOOL_TYPE_S16] = {"short", "short", "native", "SHRT_MIN", "SHRT_MAX"},
     [CLPOOL_TYPE_S32] = {"int", "int", "native", "INT_MIN", "INT_MAX"},
     [CLPOOL_TYPE_S64] = {"long", "long", "native", "LONG_MIN", "LONG_MAX"},
-    [CLPOOL_TYPE_BOOL] = {"uchar", "uchar", "native", "0", "1"},
+    [CLPOOL_TYPE_BOOL] = {"uchar", "uchar", "native", "0", "UCHAR_MAX"},
 };
 
 static const kernel_type *kernel_type_of(const clp_draft *draft)

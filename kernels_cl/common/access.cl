@@ -7,7 +7,8 @@ INLINE acc_t acc_between(acc_t acc, int from, int to)
     const work_t lane = LANE_NUMBERS(WORK);
     UNROLLED
     for (int i = 0; i < FIELDS; i++)
-        acc.field[i] = (lane >= (WORK)from) & (lane < (WORK)to) ? acc.field[i] : identity.field[i];
+        acc.field[i] =
+            ((lane >= (WORK)from) & (lane < (WORK)to)) ? acc.field[i] : identity.field[i];
     return acc;
 }
 

@@ -20,16 +20,17 @@ INLINE VECTOR(int)
         REINTERPRET(EXACT, x * (UNSIGNED_EXACT)arguments->ratio_numerator -
                                CONVERT(UNSIGNED_EXACT, k) * CONVERT(UNSIGNED_EXACT, n) *
                                    (UNSIGNED_EXACT)arguments->ratio_denominator);
-    const VECTOR(EXACT) at_most_one = MIN(difference, SPLAT(EXACT, 1));
-    const VECTOR(int) exact_side = CONVERT(int, MAX(at_most_one, SPLAT(EXACT, -1)));
-    const VECTOR(int) zero = SPLAT(int, 0), one = SPLAT(int, 1);
-    const VECTOR(int) side = MAX(gap, -gap) < t * 0x1p-20f ? exact_side : gap < 0 ? -one : one;
+    /* Only the side's sign counts. Oclgrind gets a vector comparison wrong if it becomes 0 or 1. */
+    const VECTOR(EXACT) limited = MIN(difference, SPLAT(EXACT, 4));
+    const VECTOR(int) exact_side = CONVERT(int, MAX(limited, SPLAT(EXACT, -4)));
+    const VECTOR(int) clear_side = gap < 0 ? SPLAT(int, -4) : SPLAT(int, 4);
+    const VECTOR(int) side = MAX(gap, -gap) < t * 0x1p-20f ? exact_side : clear_side;
 
     const VECTOR(int) halves = side < 0 ? k - 1 : k;
     if (ROUNDS_TO_ZERO)
         return halves >> 1;
-    const VECTOR(int) tie = ROUNDS_TO_EVEN ? (side == 0 ? halves & 1 : zero) : zero;
-    return ((halves + 1) >> 1) & ~tie;
+    const VECTOR(int) nearest = (halves + 1) >> 1;
+    return ROUNDS_TO_EVEN ? (side == 0 ? nearest & ~(halves & 1) : nearest) : nearest;
 }
 
 INLINE value_t result_of(term_t total, tally_t tally, const clp_arguments *arguments)

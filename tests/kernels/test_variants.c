@@ -115,6 +115,11 @@ static const struct {
     {"avg_pool type=f32 shape=1x21x23x2 kernel=17 stride=1 pad=same count_pad=1", "cpu_scan", 1},
     {"max type=s8 shape=3x0x2 axes=1 quant=1,0 out_quant=4,5", "cpu", 1},
     {"mean type=f32 shape=3x0 axes=1", "gpu", 1},
+    {"all type=bool shape=3x0x8 axes=1", "gpu", 1},
+    {"all type=bool shape=3x2x8 axes=1", "gpu", 1},
+    {"any type=bool shape=3x2x8 axes=1", "gpu", 1},
+    {"mean type=s8 shape=3x4x8 axes=1 round=even", "gpu", 1},
+    {"mean type=s32 shape=3x4x8 axes=1 round=even", "gpu", 1},
     {"avg_pool type=f32 shape=0x4x4x3 kernel=2", "gpu", 0},
 };
 
