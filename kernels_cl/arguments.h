@@ -17,8 +17,6 @@ typedef struct clp_arguments {
     clp_long input_offset, output_offset, indices_offset, scratch_offset;
     /* Images for a pool, output elements for a reduction. With 0 a kernel touches no memory. */
     clp_long outer;
-    /* How much of the work one work-item or team takes, in the variant's own unit. */
-    clp_long share;
 
     /* Reductions: merged axes, innermost first, and the pieces that each reduction is cut into. */
     clp_long kept_size[CLP_MERGED_AXES], kept_stride[CLP_MERGED_AXES];

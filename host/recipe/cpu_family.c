@@ -10,11 +10,15 @@ int64_t clp_cpu_lanes(const clp_draft *draft)
     return clp_min(clp_max(16, 64 / draft->fold.work_bytes), clp_most_lanes(draft));
 }
 
-int64_t clp_cpu_prefetch(clp_draft *draft, int64_t streams)
+int64_t clp_cpu_prefetch_for(int64_t streams)
 {
     /* Together the streams should ask for only a small part of the first-level cache. */
-    return clp_knob_or(draft, CLP_KNOB_PREFETCH,
-                       clp_limit(clp_floor_pow2(4096 / streams), 256, 2048));
+    return clp_limit(clp_floor_pow2(5120 / streams), 256, 2048);
+}
+
+int64_t clp_cpu_prefetch(clp_draft *draft, int64_t streams)
+{
+    return clp_knob_or(draft, CLP_KNOB_PREFETCH, clp_cpu_prefetch_for(streams));
 }
 
 int64_t clp_cpu_work_items(clp_draft *draft, int64_t split)
@@ -31,12 +35,10 @@ int64_t clp_cpu_work_items(clp_draft *draft, int64_t split)
 
 void clp_cpu_launch(clp_draft *draft, const char *skeleton, int64_t tasks, int64_t work_items)
 {
-    const int64_t share = clp_max(clp_ceil_div(tasks, work_items), 1);
-    draft->recipe->arguments.share = share;
     draft->recipe->local_bytes = clp_max(draft->recipe->local_bytes, clp_acc_bytes(draft));
     clp_add_source(draft, "cpu", "share");
     clp_add_source(draft, "cpu", skeleton);
     clp_add_launch(draft, (clp_launch){.kernel = draft->geometry.reduces ? "reduce" : "pool",
-                                       .global = clp_ceil_div(tasks, share),
+                                       .global = clp_min(tasks, work_items),
                                        .local = 1});
 }

@@ -15,7 +15,7 @@
     {                                                                                              \
         CLP_KNOB_SPLIT,                                                                            \
         {                                                                                          \
-            1, 2, 4, 8, 32                                                                         \
+            1, 2, 4, 8, 32, 256                                                                    \
         }                                                                                          \
     }
 #define CLP_CPU_PREFETCH                                                                           \
@@ -32,7 +32,9 @@
 /* As many lanes as fill a cache line of accumulators, and at least 16. */
 int64_t clp_cpu_lanes(const clp_draft *draft);
 
-/* Settles and returns the prefetch knob, before composing, for reading `streams` places at once. */
+/* How many bytes to read ahead when reading `streams` places at once. */
+int64_t clp_cpu_prefetch_for(int64_t streams);
+/* Settles and returns the prefetch knob, before composing, with that as its default. */
 int64_t clp_cpu_prefetch(clp_draft *draft, int64_t streams);
 
 /* How many work-items are worth having, with `split` for each compute unit by default. */

@@ -112,8 +112,8 @@ static clpool_status pick_lanes(clp_draft *draft, strip *shape, clpool_error *er
     const int64_t channels = windows->channels;
     const bool is_dense = windows->in_pitch == channels && windows->out_pitch == channels;
     /* Bytes are slow to shuffle across a whole cache line. */
-    const int64_t widest =
-        clp_min(clp_cpu_lanes(draft), width->stride > 1 && channels < 16 ? 16 : 64);
+    const bool shuffles_bytes = width->stride > 1 && channels < 16 && draft->fold.work_bytes == 1;
+    const int64_t widest = shuffles_bytes ? 16 : clp_cpu_lanes(draft);
     const bool packs = is_dense && 2 * channels <= widest;
     CLP_TRY(
         clp_pick_lanes(draft, clp_min(widest, packs ? width->input * channels : channels), error));

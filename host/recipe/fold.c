@@ -23,7 +23,8 @@ static void widen_for_sum(const clp_draft *draft, clp_fold *fold)
         return;
     }
     const int64_t largest = clp_product(draft->geometry.most_elements, largest_code(type));
-    if (type == CLPOOL_TYPE_U8 && largest <= UINT16_MAX)
+    /* Rounding adds half the count to a sum. */
+    if (type == CLPOOL_TYPE_U8 && largest <= UINT16_MAX - UINT8_MAX)
         set_work(fold, "ushort", 2);
     else if (largest <= -INT16_MIN)
         set_work(fold, "short", 2);

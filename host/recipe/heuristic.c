@@ -28,12 +28,15 @@ static double overlap(const clp_axis *axis)
                : (double)clp_min(axis->output, axis->kernel);
 }
 
-static void rank_cpu_windows(const clp_windows *windows, int64_t element_bytes, ranking *order)
+static void rank_cpu_windows(const clp_windows *windows, int64_t element_bytes, bool sums,
+                             ranking *order)
 {
     const double down = overlap(&windows->axis[CLP_HEIGHT]);
     const double across = overlap(&windows->axis[CLP_WIDTH]);
-    const bool few_channels = windows->channels * element_bytes < 32 && windows->channels < 16 &&
-                              windows->in_pitch == windows->channels;
+    /* Sums of bytes are twice as wide, so a vector holds half as many. */
+    const int64_t most_channels = element_bytes > 1 ? 31 / element_bytes : sums ? 16 : 31;
+    const bool few_channels =
+        windows->channels <= most_channels && windows->in_pitch == windows->channels;
     if (down > 7)
         prefer(order, &clp_cpu_scan, "tall windows overlap, so each row is folded only twice");
     if (few_channels)
@@ -95,7 +98,8 @@ clpool_status clp_recipe_choose(const clp_layer *layer, const clp_device_facts *
     if (geometry.reduces)
         rank_reductions(&geometry.reduction, for_cpu, element_bytes, &order);
     else if (for_cpu)
-        rank_cpu_windows(&geometry.windows, element_bytes, &order);
+        rank_cpu_windows(&geometry.windows, element_bytes, layer->op->state == CLP_STATE_SUM,
+                         &order);
     else
         rank_gpu_windows(&geometry, device, &order);
 

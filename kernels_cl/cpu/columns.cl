@@ -29,8 +29,8 @@ INLINE void sweep(const job_t *job, const global ELEM *row, IDX position, IDX ga
 
 INLINE void reduce_skeleton(const job_t *job)
 {
-    const IDX end = end_of_tasks(job, OUTPUTS / INNER * BLOCKS * PIECES);
-    for (IDX task = first_task(job); task < end; task++) {
+    const share_t share = share_of(OUTPUTS / INNER * BLOCKS * PIECES);
+    for (IDX task = share.first; task < share.end; task++) {
         const IDX first_slot = task % BLOCKS * BLOCK, piece = task / BLOCKS % PIECES;
         const IDX outer = task / BLOCKS / PIECES;
         const int slots = SLOTS_IN_ROW % BLOCK ? (int)MIN(BLOCK, SLOTS_IN_ROW - first_slot) : BLOCK;

@@ -3,8 +3,8 @@
 
 INLINE void reduce_skeleton(const job_t *job)
 {
-    const IDX end = end_of_tasks(job, SLOTS * PIECES);
-    for (IDX task = first_task(job); task < end; task++) {
+    const share_t share = share_of(SLOTS * PIECES);
+    for (IDX task = share.first; task < share.end; task++) {
         const IDX slot = task / PIECES, piece = task % PIECES;
         acc_t acc = fold_piece(job, slot * WIDTH, piece);
         WORK lanes[FIELDS * 2 * LANES];

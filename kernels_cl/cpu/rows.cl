@@ -4,8 +4,8 @@
 
 INLINE void reduce_skeleton(const job_t *job)
 {
-    const IDX end = OUTPUTS ? end_of_tasks(job, SLOTS * PIECES) : 0;
-    for (IDX task = first_task(job); task < end; task++) {
+    const share_t share = share_of(OUTPUTS ? SLOTS * PIECES : 0);
+    for (IDX task = share.first; task < share.end; task++) {
         const IDX index = task / PIECES, piece = task % PIECES;
         const slot_t slot = slot_at(job, index);
         acc_t rows[LANES];

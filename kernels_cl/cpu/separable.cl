@@ -10,15 +10,15 @@ INLINE void clear_lines(const job_t *job)
 
 INLINE void pool_skeleton(const job_t *job)
 {
-    const IDX end =
-        end_of_tasks(job, (IDX)job->arguments.outer * D_OUT * TILES * CHANNEL_BLOCKS * H_OUT);
-    for (IDX task = first_task(job); task < end;) {
+    const share_t share =
+        share_of((IDX)job->arguments.outer * D_OUT * TILES * CHANNEL_BLOCKS * H_OUT);
+    for (IDX task = share.first; task < share.end;) {
         const strip_t strip = strip_at(task / H_OUT);
         /* The padding lies elsewhere in each tile. */
-        if (TILES > 1 || task == first_task(job))
+        if (TILES > 1 || task == share.first)
             clear_lines(job);
         down_t down = down_start(job);
-        for (IDX row = task % H_OUT; row < H_OUT && task < end; row++, task++) {
+        for (IDX row = task % H_OUT; row < H_OUT && task < share.end; row++, task++) {
             const taps_t rows = height_taps(row);
             fold_down(job, strip, rows, &down);
             fold_partly(job, strip);

@@ -1,11 +1,13 @@
-/* A CPU work-item takes a run of neighbouring tasks, so that it reads memory in order. */
+/* A CPU work-item takes a run of neighbouring tasks, so that it reads memory in order. The longer
+ * runs are spread out, because a driver may give each thread a run of work-items. */
 
-INLINE IDX first_task(const job_t *job)
-{
-    return (IDX)get_global_id(0) * (IDX)job->arguments.share;
-}
+typedef struct {
+    IDX first, end;
+} share_t;
 
-INLINE IDX end_of_tasks(const job_t *job, IDX tasks)
+INLINE share_t share_of(IDX tasks)
 {
-    return MIN(first_task(job) + (IDX)job->arguments.share, tasks);
+    const IDX item = (IDX)get_global_id(0), items = (IDX)get_global_size(0);
+    const share_t share = {item * tasks / items, (item + 1) * tasks / items};
+    return share;
 }

@@ -5,8 +5,8 @@
 
 INLINE void reduce_skeleton(const job_t *job)
 {
-    const IDX end = OUTPUTS ? end_of_tasks(job, SLOTS) : 0;
-    for (IDX index = first_task(job); index < end; index++) {
+    const share_t share = share_of(OUTPUTS ? SLOTS : 0);
+    for (IDX index = share.first; index < share.end; index++) {
         const slot_t slot = slot_at(job, index);
         const global ELEM *first = job->input + slot.output * RUN;
         ELEM rows[RUN * LANES], few[RUN * LANES];

@@ -22,3 +22,5 @@ DEFINE_VECTOR(float);
 #define STORE(space, T, p, v) (*(space JOIN(T, _unaligned) *)(p) = (v))
 #define PREFETCH(p) __builtin_prefetch((const void *)(size_t)(p), 0, 3)
 #define EACH_PARTIAL_LANE
+/* Whether the compiler has worked out the first lane. */
+#define IS_KNOWN(v) __builtin_constant_p((v)[0])

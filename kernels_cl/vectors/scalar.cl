@@ -7,3 +7,4 @@
 #define STORE(space, T, p, v) (*(p) = (v))
 #define PREFETCH(p)
 #define EACH_PARTIAL_LANE
+#define IS_KNOWN(v) false

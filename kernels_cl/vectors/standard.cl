@@ -8,3 +8,4 @@
 #define PREFETCH(p)
 /* Indexing a vector at run time would move it out of a GPU's registers. */
 #define EACH_PARTIAL_LANE UNROLLED
+#define IS_KNOWN(v) false

@@ -8,14 +8,24 @@ static const char *const types[] = {"u8", "s8", "s16"};
 
 /* The columns' sums step evenly from the least to the greatest, and by one where there are enough
  * columns. */
-static double every_sum(const clp_layer *layer, int64_t at)
+static double code_in_columns(const clp_layer *layer, int64_t rows, int64_t columns, int64_t at)
 {
     const clp_type_facts *type = clp_type(layer->problem.type);
-    const int64_t rows = layer->problem.shape[0];
-    const int64_t columns = layer->problem.shape[1];
     const int64_t sum = at % columns * (type->highest - type->lowest) * rows / (columns - 1);
     const int64_t code = type->lowest + (sum + at / columns) / rows;
     return (double)code;
+}
+
+static double every_sum(const clp_layer *layer, int64_t at)
+{
+    return code_in_columns(layer, layer->problem.shape[0], layer->problem.shape[1], at);
+}
+
+static double every_sum_in_two_windows(const clp_layer *layer, int64_t at)
+{
+    const int64_t rows = layer->problem.shape[1] / 2;
+    const int64_t columns = layer->problem.shape[2];
+    return code_in_columns(layer, rows, columns, at % (rows * columns));
 }
 
 static void check_mean(const char *family, const char *type, int rows, int columns,
@@ -57,6 +67,19 @@ START_TEST(the_largest_small_averages_are_exact)
 }
 END_TEST
 
+/* A window's size is a constant, so its average is an integer division. */
+START_TEST(averages_of_whole_windows_are_exact)
+{
+    static const int sizes[] = {9, 14, 256};
+    const int size = sizes[_i % 3];
+    const clp_layer layer =
+        layer_of("avg_pool type=%s shape=1x%dx%d kernel=%d round=%s", types[_i / 3 % 2], 2 * size,
+                 255 * (size < 16 ? size : 16) + 1, size, rules[_i / 6]);
+    const clp_recipe recipe = recipe_for(&layer, "cpu_direct");
+    check_on(&layer, &recipe, every_sum_in_two_windows);
+}
+END_TEST
+
 START_TEST(requantized_averages_are_exact)
 {
     /* Simple ratios give ties; their neighbours give the nearest misses. */
@@ -81,6 +104,7 @@ Suite *make_suite(void)
     TCase *tests = add_device_case(suite, "rounding");
     tcase_add_loop_test(tests, averages_of_raw_codes_are_exact, 0, 9);
     tcase_add_loop_test(tests, the_largest_small_averages_are_exact, 0, 8);
+    tcase_add_loop_test(tests, averages_of_whole_windows_are_exact, 0, 12);
     tcase_add_loop_test(tests, requantized_averages_are_exact, 0, 12);
     return suite;
 }
