@@ -3,6 +3,7 @@
 
 #define MOST_UNROLL 16
 #define STREAM_BYTES 8192
+#define SHORTEST_SHARED_RUN_BYTES 2048
 #define LONGEST_SHORT_ROW 12
 /* A second launch costs about as much as reading this. */
 #define LEAST_PIECE_BYTES (256 * 1024)
@@ -93,15 +94,18 @@ static clpool_status plan_runs(clp_draft *draft, int64_t width, int64_t slots, c
                                               .least_granules = clp_ceil_div(
                                                   LEAST_PIECE_BYTES,
                                                   step * outputs_in_slot * draft->element_bytes)});
-    /* The kernel reads a long run as several streams, and a short one as one. */
-    const bool is_long =
-        reduction->reduced.innermost_varies ||
-        reduction->reduced.size[0] * width * draft->element_bytes >= unroll * STREAM_BYTES;
-    clp_cpu_prefetch(draft, is_long ? unroll : 1);
+    /* The kernel reads a long run as several streams, and middling ones several at a time. */
+    const int64_t run_bytes = reduction->reduced.size[0] * width * draft->element_bytes;
+    const bool is_long = reduction->reduced.innermost_varies || run_bytes >= unroll * STREAM_BYTES;
+    const bool shares_loop = !is_long && reduction->along_rows && reduction->reduced.rank == 1 &&
+                             run_bytes >= SHORTEST_SHARED_RUN_BYTES && draft->fold.fields <= 2;
+    const int64_t together = shares_loop ? clp_min(clp_floor_pow2(unroll), draft->lanes) : 1;
+    clp_cpu_prefetch(draft, is_long ? unroll : together);
+    clp_define(draft, "TOGETHER", together);
     clp_define(draft, "STREAM_BYTES", STREAM_BYTES);
     clp_define(draft, "WIDTH", width);
     clp_compose_reduction(draft, reduction->along_rows ? "OUTPUTS" : "WIDTH",
-                          additions(draft, step));
+                          additions(draft, together > 1 ? draft->lanes : step));
     clp_add_source(draft, "cpu", "runs");
     clp_cpu_launch(draft, reduction->along_rows ? "rows" : "pixels", slots * pieces, work_items);
     clp_join_pieces(draft, slots);

@@ -119,6 +119,8 @@ static const struct {
      "cpu_direct:unroll=2", 1},
     {"max_pool type=f32 shape=2x9x11x9 kernel=8x3 stride=1x2 pad=1 indices=1 index_base=tensor",
      "cpu_direct:lanes=4,block=2,unroll=3", 1},
+    {"sum type=f32 shape=9x515 axes=1", "cpu_rows:lanes=4,unroll=2", 1},
+    {"argmin type=s64 shape=9x259 axes=1 tie=last", "cpu_rows:lanes=8", 1},
     {"all type=bool shape=3x0x8 axes=1", "gpu", 1},
     {"all type=bool shape=3x2x8 axes=1", "gpu", 1},
     {"any type=bool shape=3x2x8 axes=1", "gpu", 1},
