@@ -51,7 +51,7 @@ typedef struct clp_layer {
 } clp_layer;
 
 /* Takes the caller's struct, of any release's size. */
-clpool_status clp_layer_make(const clpool_problem *problem, clp_layer *layer, clpool_error *error);
+clpool_status clp_layer_make(const clpool_problem *given, clp_layer *layer, clpool_error *error);
 
 /* Parses, for tests and tools. */
 clpool_status clp_layer_parse(const char *text, clp_layer *layer, clpool_error *error);

@@ -79,6 +79,7 @@ static void define_types(clp_draft *draft)
     clp_define_text(draft, "HIGHEST", kernel_type_of(draft)->highest);
     clp_define_text(draft, "TERM", draft->fold.term);
     clp_define_text(draft, "WORK", draft->fold.work);
+    clp_define(draft, "WORK_BYTES", draft->fold.work_bytes);
     /* A GPU pays for 64-bit arithmetic; a CPU pays for widening 32-bit offsets. */
     clp_define_text(draft, "IDX",
                     draft->needs_long_offsets || is_cpu_family(draft) ? "long" : "int");

@@ -139,12 +139,12 @@ clp_geometry clp_geometry_of(const clp_layer *layer)
         geometry.counts_padding = problem->count_pad && problem->kernel[0];
     }
     if (geometry.reduces) {
-        dimension dimensions[CLPOOL_MAX_RANK];
+        dimension dimensions[CLPOOL_MAX_RANK] = {0};
         const int rank =
             pools ? pool_dimensions(layer, dimensions) : reduction_dimensions(layer, dimensions);
         geometry.reduction = merge(dimensions, rank);
         geometry.most_elements = geometry.reduction.count;
-        if (rank && dimensions[0].reduced && dimensions[0].size)
+        if (dimensions[0].reduced && dimensions[0].size)
             geometry.most_elements = geometry.most_elements / dimensions[0].size *
                                      clp_max(64, clp_ceil_pow2(dimensions[0].size));
         geometry.counted =

@@ -8,10 +8,10 @@
 #include "problem/text.h"
 
 typedef struct clp_device_facts {
-    bool is_cpu;
     int64_t compute_units;
     int64_t max_group; /* work-items in a one-dimensional work-group */
     int64_t local_bytes;
+    bool is_cpu;
     bool local_is_dedicated;  /* on chip, so staging there pays */
     bool divides_exactly;     /* CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT */
     bool needs_aligned_loads; /* vloadn is split into elements (NVIDIA) */
@@ -26,7 +26,7 @@ typedef enum clp_knob {
     CLP_KNOB_GROUP,    /* work-items in a work-group */
     CLP_KNOB_TEAM,     /* work-items that share one output */
     CLP_KNOB_SPLIT,    /* pieces of work wanted for each compute unit */
-    CLP_KNOB_UNROLL,   /* rows read together */
+    CLP_KNOB_UNROLL,   /* rows, vectors or windows read together */
     CLP_KNOB_PREFETCH, /* bytes to read ahead; 1 is none */
     CLP_KNOB_ALIGNED,  /* 2 adds a kernel for vector-aligned buffers; 1 does not */
     CLP_KNOB_COUNT,
@@ -78,6 +78,7 @@ typedef struct clp_recipe {
     char constants[4096];
     const char *sources[CLP_MAX_SOURCES];
     int source_count;
+    bool uses_clblast;
     const char *options;
     /* Each launch follows the one before. There is none for an empty output, or for CLBlast. */
     clp_launch launches[CLP_MAX_LAUNCHES];
@@ -85,8 +86,7 @@ typedef struct clp_recipe {
     clp_arguments arguments;
     int64_t scratch_bytes; /* with room to align its start */
     int64_t local_bytes;
-    bool uses_clblast;
-    clp_product_shape product;
+    clp_product_shape product; /* for CLBlast */
 } clp_recipe;
 
 typedef enum clp_family {

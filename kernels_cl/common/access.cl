@@ -15,16 +15,13 @@ INLINE acc_t acc_between(acc_t acc, int from, int to)
 /* Each pair of neighbouring lanes combined: a's in the lower half, b's in the upper. */
 INLINE acc_t acc_pairs(acc_t a, acc_t b)
 {
-#if LANES > 1
     acc_t even, odd;
     UNROLLED
     for (int i = 0; i < FIELDS; i++) {
-        even.field[i] = (work_t)(a.field[i].even, b.field[i].even);
-        odd.field[i] = (work_t)(a.field[i].odd, b.field[i].odd);
+        even.field[i] = EVERY_OTHER_LANE(a.field[i], b.field[i], 0);
+        odd.field[i] = EVERY_OTHER_LANE(a.field[i], b.field[i], 1);
     }
-    a = acc_combine(even, odd);
-#endif
-    return a;
+    return acc_combine(even, odd);
 }
 
 /* Flat arrays of accumulators, one lane an element, with the fields `length` apart. */

@@ -29,6 +29,7 @@ typedef struct {
     global INDEX *indices;
     global WORK *scratch;
     local acc_t *shared;
+    local WORK *shared_lanes; /* the same memory */
     bool aligned; /* every whole vector of the input and output lies on a multiple of its size */
     clp_arguments arguments;
 } job_t;
@@ -38,13 +39,14 @@ typedef struct {
         const global uchar *input, global uchar *output, global uchar *indices,                    \
         global uchar *scratch, const clp_arguments arguments)                                      \
     {                                                                                              \
-        local acc_t shared[shared_count];                                                          \
+        local work_t shared[FIELDS * (shared_count)];                                              \
         const job_t job = {(const global ELEM *)(input + arguments.input_offset),                  \
                            (global ELEM *)(output + arguments.output_offset),                      \
                            (global INDEX *)(WRITES_VALUES ? indices + arguments.indices_offset     \
                                                           : output + arguments.output_offset),     \
                            (global WORK *)(scratch + arguments.scratch_offset),                    \
-                           shared,                                                                 \
+                           (local acc_t *)shared,                                                  \
+                           (local WORK *)shared,                                                   \
                            is_aligned,                                                             \
                            arguments};                                                             \
         skeleton(&job);                                                                            \

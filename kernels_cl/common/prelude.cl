@@ -4,6 +4,9 @@
  *   IDX    offsets                       COUNT  sizes of windows, padding included
  *   INDEX  an index in memory            POSITION  where an element lies, for indices */
 
+/* Conditions on the host's constants are meant, and Oclgrind ignores -w. */
+#pragma clang diagnostic ignored "-Wconstant-logical-operand"
+
 #define INLINE static inline __attribute__((always_inline))
 /* PoCL unrolls no loop unless it is told to. */
 #define UNROLLED _Pragma("unroll")
@@ -27,5 +30,5 @@
 /* F(0), F(1), ... for each lane. */
 #define EACH_LANE(F) JOIN(EACH_OF_, LANES)(F, 0)
 
-#define SPLAT(T, x) ((VECTOR(T))((T)(x)))
-#define LANE_NUMBERS(T) ((VECTOR(T))(EACH_LANE((T))))
+#define SPLAT(T, x) CONSTANT(T, (VECTOR(T))((T)(x)))
+#define LANE_NUMBERS(T) CONSTANT(T, (VECTOR(T))(EACH_LANE((T))))

@@ -6,7 +6,7 @@
 #define TILES CEIL_DIV(W_OUT, TILE_W)
 #define CHANNEL_BLOCKS (CHANNELS / STRIP_CHANNELS)
 #define IS_FLAT (STRIP_CHANNELS == IN_PITCH)
-#define LINE(job) ((local WORK *)(job)->shared)
+#define LINE(job) ((job)->shared_lanes)
 
 typedef struct {
     IDX image, slice; /* slice counts output depths through the batch */

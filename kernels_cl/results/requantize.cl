@@ -20,7 +20,7 @@ INLINE VECTOR(int)
         REINTERPRET(EXACT, x * (UNSIGNED_EXACT)arguments->ratio_numerator -
                                CONVERT(UNSIGNED_EXACT, k) * CONVERT(UNSIGNED_EXACT, n) *
                                    (UNSIGNED_EXACT)arguments->ratio_denominator);
-    /* Only the side's sign counts. Oclgrind gets a vector comparison wrong if it becomes 0 or 1. */
+    /* Only the side's sign counts. */
     const VECTOR(EXACT) limited = MIN(difference, SPLAT(EXACT, 4));
     const VECTOR(int) exact_side = CONVERT(int, MAX(limited, SPLAT(EXACT, -4)));
     const VECTOR(int) clear_side = gap < 0 ? SPLAT(int, -4) : SPLAT(int, 4);

@@ -24,3 +24,6 @@ DEFINE_VECTOR(float);
 #define EACH_PARTIAL_LANE
 /* Whether the compiler has worked out the first lane. */
 #define IS_KNOWN(v) __builtin_constant_p((v)[0])
+#define CONSTANT(T, v) (v)
+#define EVERY_OTHER_LANE(a, b, first)                                                              \
+    ((first) ? (work_t)((a).odd, (b).odd) : (work_t)((a).even, (b).even))

@@ -8,3 +8,5 @@
 #define PREFETCH(p)
 #define EACH_PARTIAL_LANE
 #define IS_KNOWN(v) false
+#define CONSTANT(T, v) (v)
+#define EVERY_OTHER_LANE(a, b, first) ((first) ? (b) : (a))

@@ -32,8 +32,10 @@ choose() {
     oclgrind)
         vendors=$work/none
         expected='Oclgrind'
+        # The check for uninitialised reads stops at LLVM's freeze instruction, which comes from a
+        # late pass that thin LTO leaves out.
         runner=(env CLPOOL_TEST_SIZE=tiny oclgrind --data-races --uniform-writes --uninitialized
-            --max-errors 5 --log "$work/findings")
+            --build-options -flto=thin --max-errors 5 --log "$work/findings")
         ;;
     *) die "unknown driver '$1': choose from pocl, pocl-cpu, intel-opencl-rt and oclgrind" ;;
     esac

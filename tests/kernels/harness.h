@@ -25,7 +25,7 @@ typedef double (*input_fn)(const clp_layer *layer, int64_t at);
 
 /* Fails the test unless the recipe matches the reference on this input, twice with the same bits,
  * at odd offsets and without touching the bytes around and between its outputs. */
-void check_on(const clp_layer *layer, const clp_recipe *recipe, input_fn input);
+void check_on(const clp_layer *layer, const clp_recipe *recipe, input_fn value_at);
 
 /* The same on random values, on ties, on the type's limits and on NaNs and infinities. */
 void check_on_every_input(const clp_layer *layer, const clp_recipe *recipe, uint64_t seed);

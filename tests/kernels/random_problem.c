@@ -125,7 +125,7 @@ static void add_arithmetic(uint64_t *seed, const clp_operator *op, clpool_proble
 
 static clpool_op random_operator(uint64_t *seed)
 {
-    int64_t operators = 0;
+    int64_t operators = 1;
     while (clp_operator_of((clpool_op)(operators + 1)))
         operators++;
     return (clpool_op)(one_in(seed, 2)

@@ -113,22 +113,22 @@ END_TEST
 
 static const struct {
     const char *problem;
-    int device;
     const char *variant;
+    int device;
     int launches;
 } expected[] = {
-    {"max_pool type=f32 shape=4x50x50x96 kernel=2", 0, "cpu_direct", 1},
-    {"max_pool type=f32 shape=4x96x50x50 layout=nchw kernel=2", 0, "cpu_separable", 1},
-    {"avg_pool type=f32 shape=4x50x50x96 kernel=21 stride=1", 0, "cpu_scan", 1},
-    {"avg_pool type=u8 shape=4x50x50x3 kernel=global", 0, "cpu_pixels", 1},
-    {"avg_pool type=f32 shape=1x9x9x96 kernel=9", 0, "cpu_columns", 1},
-    {"max_pool type=f32 shape=4x50x50x96 kernel=2", 2, "gpu_direct", 1},
-    {"avg_pool type=f32 shape=4x50x50x96 kernel=3 stride=1", 2, "gpu_tile", 1},
-    {"avg_pool type=f32 shape=4x50x50x96 kernel=3 stride=1", 3, "gpu_direct", 1},
-    {"avg_pool type=f32 shape=4x50x50x96 kernel=21 stride=1", 2, "gpu_two_pass", 2},
-    {"avg_pool type=f32 shape=4x50x50x96 adaptive=3", 2, "gpu_team", 1},
-    {"sum type=f32 shape=9000000", 2, "gpu_rows", 2},
-    {"sum type=f32 shape=900", 2, "gpu_rows", 1},
+    {"max_pool type=f32 shape=4x50x50x96 kernel=2", "cpu_direct", 0, 1},
+    {"max_pool type=f32 shape=4x96x50x50 layout=nchw kernel=2", "cpu_separable", 0, 1},
+    {"avg_pool type=f32 shape=4x50x50x96 kernel=21 stride=1", "cpu_scan", 0, 1},
+    {"avg_pool type=u8 shape=4x50x50x3 kernel=global", "cpu_pixels", 0, 1},
+    {"avg_pool type=f32 shape=1x9x9x96 kernel=9", "cpu_columns", 0, 1},
+    {"max_pool type=f32 shape=4x50x50x96 kernel=2", "gpu_direct", 2, 1},
+    {"avg_pool type=f32 shape=4x50x50x96 kernel=3 stride=1", "gpu_tile", 2, 1},
+    {"avg_pool type=f32 shape=4x50x50x96 kernel=3 stride=1", "gpu_direct", 3, 1},
+    {"avg_pool type=f32 shape=4x50x50x96 kernel=21 stride=1", "gpu_two_pass", 2, 2},
+    {"avg_pool type=f32 shape=4x50x50x96 adaptive=3", "gpu_team", 2, 1},
+    {"sum type=f32 shape=9000000", "gpu_rows", 2, 2},
+    {"sum type=f32 shape=900", "gpu_rows", 2, 1},
 };
 
 START_TEST(the_heuristic_follows_shape_and_device)

@@ -121,6 +121,8 @@ static const struct {
      "cpu_direct:lanes=4,block=2,unroll=3", 1},
     {"sum type=f32 shape=9x515 axes=1", "cpu_rows:lanes=4,unroll=2", 1},
     {"argmin type=s64 shape=9x259 axes=1 tie=last", "cpu_rows:lanes=8", 1},
+    {"avg_pool type=f16 shape=1x6x6x3 kernel=2x3 stride=5 pad=same_lower count_pad=1",
+     "cpu_separable:lanes=4", 1},
     {"all type=bool shape=3x0x8 axes=1", "gpu", 1},
     {"all type=bool shape=3x2x8 axes=1", "gpu", 1},
     {"any type=bool shape=3x2x8 axes=1", "gpu", 1},
