@@ -2,7 +2,7 @@
 
 /* Less work than this takes less time than handing it to another thread. */
 #define LEAST_BYTES_FOR_A_WORK_ITEM (16 * 1024)
-/* PoCL compiles a kernel again for a grid of 65535 or more. */
+/* Few enough that the runtime never folds the grid into rows. */
 #define MOST_WORK_ITEMS 16384
 
 int64_t clp_cpu_lanes(const clp_draft *draft)

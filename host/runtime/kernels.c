@@ -7,8 +7,17 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* PoCL compiles a kernel once for grids under this size, and once for the rest. */
-#define POCL_LARGE_GRID 65535
+/* PoCL loads another form of a kernel for each grid wider than any before, and one more when asked
+ * for the binary. If two forms have one work-group size, PoCL 3 confuses them, and aborts when one
+ * arrives while the other runs. So each kernel is warmed at one width, longer grids fold into rows,
+ * and the binary's form is not told the size. Past this width PoCL would also compile again. */
+#define POCL_WIDEST_GRID 65534
+#define POCL_PREAMBLE "#define HIDES_GROUP_SIZE\n"
+
+static bool is_pocl_cpu(const clpool_context *context)
+{
+    return context->device.facts.is_pocl && context->device.facts.is_cpu;
+}
 
 static clpool_status set_arguments(cl_kernel kernel, const cl_mem buffers[CLP_ROLE_COUNT],
                                    const clp_arguments *arguments, clpool_error *error)
@@ -18,13 +27,19 @@ static clpool_status set_arguments(cl_kernel kernel, const cl_mem buffers[CLP_RO
     return CLP_CL(error, clSetKernelArg, kernel, CLP_ROLE_COUNT, sizeof *arguments, arguments);
 }
 
-static clpool_status enqueue_grid(cl_command_queue queue, cl_kernel kernel, int64_t global,
-                                  int64_t local, clp_wait_list waits, cl_event *event,
+static clpool_status enqueue_grid(cl_command_queue queue, cl_kernel kernel, int64_t groups,
+                                  int64_t rows, int64_t local, clp_wait_list waits, cl_event *event,
                                   clpool_error *error)
 {
-    const size_t global_size = (size_t)global, local_size = (size_t)local;
-    return CLP_CL(error, clEnqueueNDRangeKernel, queue, kernel, 1, NULL, &global_size, &local_size,
-                  (cl_uint)waits.count, waits.count ? waits.events : NULL, event);
+    const size_t global_size[] = {(size_t)(clp_ceil_div(groups, rows) * local), (size_t)rows};
+    const size_t local_size[] = {(size_t)local, 1};
+    return CLP_CL(error, clEnqueueNDRangeKernel, queue, kernel, rows > 1 ? 2 : 1, NULL, global_size,
+                  local_size, (cl_uint)waits.count, waits.count ? waits.events : NULL, event);
+}
+
+static int64_t pocl_groups_in_row(const clp_launch *launch)
+{
+    return clp_max(POCL_WIDEST_GRID / launch->local, 1);
 }
 
 static clpool_status check_limits(const clp_device *device, const clp_recipe *recipe,
@@ -54,23 +69,13 @@ static clpool_status check_limits(const clp_device *device, const clp_recipe *re
     return CLPOOL_OK;
 }
 
-/* A grid that makes the driver compile what the real one needs. */
-static int64_t warming_grid(const clp_device_facts *facts, const clp_launch *launch)
-{
-    if (!facts->is_pocl)
-        return launch->local;
-    const int64_t least_large = clp_ceil_div(POCL_LARGE_GRID, launch->local) * launch->local;
-    return launch->global >= POCL_LARGE_GRID ? least_large : least_large - launch->local;
-}
-
 /* Drivers finish compiling at a kernel's first launch, so that one is made here, with no work. */
 static clpool_status warm(clpool_context *context, clp_program *program, const char *name,
                           cl_kernel kernel, const clp_recipe *recipe, const clp_launch *launch,
                           clpool_error *error)
 {
-    const int64_t grid = warming_grid(&context->device.facts, launch);
-    const uint64_t mark =
-        XXH3_64bits_withSeed(name, strlen(name), (uint64_t)launch->local << 32 | (uint64_t)grid);
+    const int64_t groups = is_pocl_cpu(context) ? pocl_groups_in_row(launch) : 1;
+    const uint64_t mark = XXH3_64bits_withSeed(name, strlen(name), (uint64_t)launch->local);
     if (clp_program_is_warm(program, mark))
         return CLPOOL_OK;
     clp_arguments no_work = recipe->arguments;
@@ -80,7 +85,7 @@ static clpool_status warm(clpool_context *context, clp_program *program, const c
     cl_command_queue queue;
     CLP_TRY(clp_context_borrow_queue(context, &queue, error));
     const clpool_status status =
-        enqueue_grid(queue, kernel, grid, launch->local, (clp_wait_list){0}, NULL, error);
+        enqueue_grid(queue, kernel, groups, 1, launch->local, (clp_wait_list){0}, NULL, error);
     CLP_TRY(clp_context_finish_queue(context, queue, status, error));
     clp_program_mark_warm(program, mark);
     return CLPOOL_OK;
@@ -105,12 +110,13 @@ static clpool_status prepare_launch(clpool_context *context, clp_program *progra
 clpool_status clp_kernels_create(clpool_context *context, const clp_recipe *recipe,
                                  clp_device_facts *facts, clp_kernels *kernels, clpool_error *error)
 {
-    *kernels = (clp_kernels){0};
+    *kernels = (clp_kernels){.folds_grids = is_pocl_cpu(context)};
     if (!recipe->launch_count)
         return CLPOOL_OK;
-    const char *sources[1 + CLP_MAX_SOURCES] = {recipe->constants};
-    memcpy(sources + 1, recipe->sources, sizeof recipe->sources);
-    const clp_program_text text = {sources, 1 + recipe->source_count, recipe->options};
+    const char *sources[2 + CLP_MAX_SOURCES] = {is_pocl_cpu(context) ? POCL_PREAMBLE : "\n",
+                                                recipe->constants};
+    memcpy(sources + 2, recipe->sources, sizeof recipe->sources);
+    const clp_program_text text = {sources, 2 + recipe->source_count, recipe->options};
     clp_program *program;
     CLP_TRY(clp_programs_borrow(context->programs, &text, &program, &kernels->source, error));
 
@@ -153,7 +159,10 @@ clpool_status clp_kernels_launch(const clp_kernels *kernels, const clp_recipe *r
         cl_event *event =
             wants_last_event || i + 1 < recipe->launch_count ? &launched->events[i] : NULL;
         CLP_TRY(set_arguments(kernel, binding->buffers, &arguments, error));
-        CLP_TRY(enqueue_grid(queue, kernel, launch->global, launch->local, waits, event, error));
+        const int64_t groups = launch->global / launch->local;
+        const int64_t rows =
+            kernels->folds_grids ? clp_ceil_div(groups, pocl_groups_in_row(launch)) : 1;
+        CLP_TRY(enqueue_grid(queue, kernel, groups, rows, launch->local, waits, event, error));
         launched->count += event != NULL;
         waits = (clp_wait_list){event, 1};
     }

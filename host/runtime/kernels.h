@@ -9,6 +9,7 @@ typedef struct clp_kernels {
     /* For each launch: the kernel for any address, then the one for aligned buffers or NULL. */
     cl_kernel of_launch[CLP_MAX_LAUNCHES][2];
     clpool_program_source source;
+    bool folds_grids;
 } clp_kernels;
 
 typedef struct clp_wait_list {

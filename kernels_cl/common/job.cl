@@ -34,10 +34,27 @@ typedef struct {
     clp_arguments arguments;
 } job_t;
 
+/* The host may fold a long grid into rows, and the last row may have groups to spare. */
+INLINE IDX group_index(void)
+{
+    return (IDX)get_group_id(1) * (IDX)get_num_groups(0) + (IDX)get_group_id(0);
+}
+
+INLINE IDX item_index(void)
+{
+    return group_index() * (IDX)get_local_size(0) + (IDX)get_local_id(0);
+}
+
+#ifdef HIDES_GROUP_SIZE
+#define GROUP_SIZE_IS(group)
+#else
+#define GROUP_SIZE_IS(group) __attribute__((reqd_work_group_size(group, 1, 1)))
+#endif
+
 #define ENTRY(name, skeleton, group, shared_count, is_aligned)                                     \
-    kernel __attribute__((reqd_work_group_size(group, 1, 1))) void name(                           \
-        const global uchar *input, global uchar *output, global uchar *indices,                    \
-        global uchar *scratch, const clp_arguments arguments)                                      \
+    kernel GROUP_SIZE_IS(group) void name(const global uchar *input, global uchar *output,         \
+                                          global uchar *indices, global uchar *scratch,            \
+                                          const clp_arguments arguments)                           \
     {                                                                                              \
         local work_t shared[FIELDS * (shared_count)];                                              \
         const job_t job = {(const global ELEM *)(input + arguments.input_offset),                  \

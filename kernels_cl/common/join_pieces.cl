@@ -2,7 +2,7 @@
 
 INLINE void join_pieces_skeleton(const job_t *job)
 {
-    const IDX slot = (IDX)get_group_id(0);
+    const IDX slot = group_index();
     const int member = (int)get_local_id(0);
     acc_t tiers[LEVELS];
     cascade_start(tiers, 1);

@@ -4,7 +4,7 @@
 INLINE void reduce_skeleton(const job_t *job)
 {
     const int member = (int)get_local_id(0) / BLOCK;
-    const IDX group = (IDX)get_group_id(0), piece = group % PIECES;
+    const IDX group = group_index(), piece = group % PIECES;
     const IDX index = group / PIECES * BLOCK + (int)get_local_id(0) % BLOCK;
     acc_t tiers[LEVELS];
     cascade_start(tiers, 1);

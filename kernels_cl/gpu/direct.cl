@@ -2,8 +2,7 @@
 
 INLINE void pool_skeleton(const job_t *job)
 {
-    const IDX item = (IDX)get_global_id(0), pixel = item / VECTORS,
-              channel = item % VECTORS * LANES;
+    const IDX item = item_index(), pixel = item / VECTORS, channel = item % VECTORS * LANES;
     const window_t window = window_of(pixel);
     if (window.image >= job->arguments.outer)
         return;

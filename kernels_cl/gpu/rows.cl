@@ -15,7 +15,7 @@ INLINE acc_t read_vector(const job_t *job, const global ELEM *row, IDX vector)
 INLINE void reduce_skeleton(const job_t *job)
 {
     const int member = (int)get_local_id(0) % TEAM;
-    const IDX group = (IDX)get_group_id(0), piece = group % PIECES;
+    const IDX group = group_index(), piece = group % PIECES;
     const IDX output = group / PIECES * BLOCK + (int)get_local_id(0) / TEAM;
     acc_t tiers[LEVELS];
     cascade_start(tiers, 1);

@@ -4,7 +4,7 @@
 INLINE void pool_skeleton(const job_t *job)
 {
     const int member = (int)get_local_id(0) / BLOCK;
-    const IDX item = (IDX)get_group_id(0) * BLOCK + (int)get_local_id(0) % BLOCK;
+    const IDX item = group_index() * BLOCK + (int)get_local_id(0) % BLOCK;
     const IDX pixel = item / VECTORS, channel = item % VECTORS * LANES;
     const window_t window = window_of(pixel);
     const bool exists = window.image < job->arguments.outer;

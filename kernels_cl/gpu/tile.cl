@@ -35,7 +35,7 @@ INLINE acc_t fold_staged(const local acc_t *first, int count, int spacing)
 INLINE void pool_skeleton(const job_t *job)
 {
     local acc_t *staged = job->shared, *folded = staged + SPAN_H * ROW;
-    const tile_t tile = tile_at((IDX)get_group_id(0));
+    const tile_t tile = tile_at(group_index());
     const bool exists = tile.image < job->arguments.outer;
     const taps_t depth = depth_taps(tile.slice % D_OUT);
 

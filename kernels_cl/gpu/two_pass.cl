@@ -67,7 +67,7 @@ DEFINE_PASS(across, W, TILE_W)
 
 INLINE void pool_down_skeleton(const job_t *job)
 {
-    const IDX item = (IDX)get_global_id(0), tile = item / VECTORS / W_IN;
+    const IDX item = item_index(), tile = item / VECTORS / W_IN;
     const line_t line = {tile / CEIL_DIV(H_OUT, TILE_H), item / VECTORS % W_IN, item % VECTORS};
     if (line.slice < job->arguments.outer * D_OUT)
         pass_down(job, line, tile % CEIL_DIV(H_OUT, TILE_H) * TILE_H);
@@ -75,7 +75,7 @@ INLINE void pool_down_skeleton(const job_t *job)
 
 INLINE void pool_across_skeleton(const job_t *job)
 {
-    const IDX item = (IDX)get_global_id(0), row = item / VECTORS / CEIL_DIV(W_OUT, TILE_W);
+    const IDX item = item_index(), row = item / VECTORS / CEIL_DIV(W_OUT, TILE_W);
     const line_t line = {row / H_OUT, row % H_OUT, item % VECTORS};
     if (line.slice < job->arguments.outer * D_OUT)
         pass_across(job, line, item / VECTORS % CEIL_DIV(W_OUT, TILE_W) * TILE_W);

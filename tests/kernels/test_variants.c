@@ -140,6 +140,27 @@ START_TEST(rare_paths_match_the_reference)
 }
 END_TEST
 
+/* On PoCL these fold into rows, with groups to spare. */
+static const char *const long_grids[][2] = {
+    {"max_pool type=u8 shape=3x149x151x1 kernel=2 stride=1", "gpu_direct:group=64"},
+    {"max_pool type=u8 shape=7x27x27x1 kernel=3 stride=1 pad=1",
+     "gpu_tile:tile_h=3,tile_w=3,group=128"},
+    {"max_pool type=u8 shape=3x149x151x1 kernel=3 stride=1 pad=1",
+     "gpu_two_pass:tile_h=1,tile_w=1,group=64"},
+    {"max_pool type=u8 shape=3x21x21x1 kernel=9 stride=1 pad=4", "gpu_team:team=64,block=1"},
+    {"sum type=s32 shape=1031x70 axes=1", "gpu_rows:lanes=1,team=64,block=1"},
+    {"sum type=s32 shape=2100x1031 axes=0", "gpu_columns:lanes=1,team=2,block=32,split=4096"},
+};
+
+START_TEST(long_grids_match_the_reference)
+{
+    const clp_layer layer = layer_of("%s", long_grids[_i][0]);
+    const clp_recipe recipe = recipe_for(&layer, long_grids[_i][1]);
+    ck_assert_int_gt(recipe.launches[recipe.launch_count - 1].global, 65535);
+    check_on_every_input(&layer, &recipe, seed_for(_i));
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     int variants = 0;
@@ -156,5 +177,8 @@ Suite *make_suite(void)
                         0, variants);
     tcase_add_loop_test(add_device_case(suite, "paths"), rare_paths_match_the_reference, 0,
                         CLP_COUNT_OF(paths));
+    if (size_of_tests() != SIZE_TINY)
+        tcase_add_loop_test(add_device_case(suite, "grids"), long_grids_match_the_reference, 0,
+                            CLP_COUNT_OF(long_grids));
     return suite;
 }

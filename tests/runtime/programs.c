@@ -140,6 +140,20 @@ START_TEST(plans_share_a_program_that_is_warmed_once)
 }
 END_TEST
 
+START_TEST(pocl_gets_no_grid_wider_than_the_warming_one)
+{
+    clpool_context *context = open_context(NULL);
+    clpool_plan *plan = open_plan(context, "max_pool type=f32 shape=1100x8x8x16 kernel=2", "gpu");
+    const size_t warming = shim.launches[0].global;
+    shim.launch_count = 0;
+    assert_runs(plan);
+    if (clp_context_facts(context)->is_pocl && clp_context_facts(context)->is_cpu)
+        ck_assert(shim.launches[0].global <= warming && warming < 65535);
+    clpool_plan_destroy(plan);
+    clpool_context_destroy(context);
+}
+END_TEST
+
 static const char *const batched[][2] = {
     {"max_pool type=f32 kernel=2x2 shape=%dx8x8x16", NULL},
     {"mean type=s8 axes=1,2 shape=%dx7x7x1280", NULL},
@@ -234,6 +248,7 @@ Suite *make_suite(void)
     tcase_add_test(tests, the_key_covers_source_options_and_driver);
     tcase_add_test(tests, without_a_usable_folder_only_the_cache_is_lost);
     tcase_add_test(tests, plans_share_a_program_that_is_warmed_once);
+    tcase_add_test(tests, pocl_gets_no_grid_wider_than_the_warming_one);
     tcase_add_loop_test(tests, batches_1_to_64_build_at_most_three_programs, 0,
                         sizeof batched / sizeof *batched);
     tcase_add_test(tests, the_least_recently_used_program_leaves_memory);

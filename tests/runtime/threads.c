@@ -2,6 +2,7 @@
 #include "harness.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -155,13 +156,80 @@ START_TEST(threads_start_the_driver_at_once)
 }
 END_TEST
 
+/* PoCL 3 aborts if it loads a second form of a kernel while the first is running. Each of these
+ * launches is one long work-group, and has a queue and a thread of the driver to itself. */
+#define LONG_POOL "max_pool type=f32 kernel=200 stride=4 shape=%dx256x256x1"
+#define LONG_LAUNCHES 4
+
+static clpool_plan *open_long_pool(clpool_context *context, int batch)
+{
+    char text[64];
+    snprintf(text, sizeof text, LONG_POOL, batch);
+    return open_plan(context, text, "gpu_direct:group=256");
+}
+
+typedef struct busy_queue {
+    pthread_t thread;
+    clpool_plan *plan;
+    job work;
+    atomic_bool stops;
+} busy_queue;
+
+static void *run_until_stopped(void *argument)
+{
+    busy_queue *self = argument;
+    do {
+        ASSERT_OK(clpool_plan_enqueue(self->plan, &self->work.args, &error));
+        ASSERT_CL(clFinish(self->work.args.queue));
+    } while (!self->stops);
+    return NULL;
+}
+
+static void plan_while_running(const clpool_context_options *options, int batch)
+{
+    ck_assert_int_eq(setenv("POCL_MAX_PTHREAD_COUNT", "8", 1), 0);
+    clpool_context *running = open_context(CONTEXT_OPTIONS(.no_disk_cache = true));
+    clpool_context *planning = open_context(options);
+    clpool_plan *plan = open_long_pool(running, 1);
+    busy_queue busy[LONG_LAUNCHES];
+    for (int i = 0; i < LONG_LAUNCHES; i++) {
+        busy[i] = (busy_queue){.plan = plan, .work = open_job(running, plan, (uint64_t)i, 0)};
+        ck_assert_int_eq(pthread_create(&busy[i].thread, NULL, run_until_stopped, &busy[i]), 0);
+    }
+    clpool_plan_destroy(open_long_pool(planning, batch));
+    for (int i = 0; i < LONG_LAUNCHES; i++) {
+        busy[i].stops = true;
+        pthread_join(busy[i].thread, NULL);
+        assert_job_correct(&busy[i].work);
+        close_job(&busy[i].work);
+    }
+    clpool_plan_destroy(plan);
+    clpool_context_destroy(planning);
+    clpool_context_destroy(running);
+}
+
+START_TEST(a_program_is_saved_while_another_context_runs_it)
+{
+    plan_while_running(CONTEXT_OPTIONS(.cache_dir = test_folder), 1);
+    ck_assert_int_gt(shim.binaries_read, 0);
+}
+END_TEST
+
+START_TEST(a_wide_grid_is_planned_while_a_narrow_one_runs)
+{
+    plan_while_running(CONTEXT_OPTIONS(.no_disk_cache = true), 300);
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("threads");
-    TCase *tests = add_case(suite, "threads");
+    TCase *tests = add_folder_case(suite, "threads");
     tcase_add_loop_test(tests, one_plan_gives_every_enqueue_its_own_result, 0, 2);
     tcase_add_loop_test(tests, one_plan_runs_on_every_threads_host_memory, 0, 2);
     tcase_add_test(tests, threads_plan_in_one_context_and_build_each_program_once);
     tcase_add_test(tests, threads_start_the_driver_at_once);
+    tcase_add_test(tests, a_program_is_saved_while_another_context_runs_it);
+    tcase_add_test(tests, a_wide_grid_is_planned_while_a_narrow_one_runs);
     return suite;
 }
