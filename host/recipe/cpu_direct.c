@@ -8,6 +8,7 @@
 /* Past these, the copies of the loop outgrow the registers, and its reads outrun the prefetch. */
 #define MOST_UNROLLED_TAPS 81
 #define LONGEST_STEP_BYTES 2560
+#define LONG_PIXEL_BYTES 512
 
 static int64_t pixel_bytes(const clp_draft *draft)
 {
@@ -26,6 +27,10 @@ static int64_t default_unroll(const clp_draft *draft)
     const clp_axis *width = &draft->geometry.windows.axis[CLP_WIDTH];
     if (width->adaptive || draft->fold.fields > 1 ||
         (width->kernel < 2 * width->stride && pixel_bytes(draft) % 64 == 0))
+        return 1;
+    /* Windows side by side are read out of order, which can cost more than a wide type saves. */
+    if (draft->device->prefers_address_order && draft->element_bytes >= 4 && width->kernel <= 3 &&
+        pixel_bytes(draft) >= LONG_PIXEL_BYTES)
         return 1;
     const int64_t whole_windows =
         (width->input + width->before - clp_axis_span(width, 1)) / width->stride + 1 -
@@ -59,6 +64,8 @@ static clpool_status pick_unroll(clp_draft *draft, int64_t block, int64_t *unrol
 static void pick_prefetch(clp_draft *draft, int64_t band, int64_t block, int64_t unroll)
 {
     const clp_axis *axis = draft->geometry.windows.axis;
+    if (unroll == 1 && axis[CLP_WIDTH].stride > 1)
+        clp_cpu_leave_prefetch_to_device(draft);
     const int64_t new_rows =
         clp_min(axis[CLP_HEIGHT].stride, band) * clp_min(axis[CLP_DEPTH].kernel, 16);
     const int64_t bytes = clp_cpu_prefetch_for(block > 1 ? band : clp_max(new_rows, 1));

@@ -16,6 +16,21 @@ int64_t clp_cpu_prefetch_for(int64_t streams)
     return clp_limit(clp_floor_pow2(5120 / streams), 256, 2048);
 }
 
+bool clp_cpu_prefetches_unaided(const clp_draft *draft)
+{
+    /* A fold with more work for each byte falls behind the processor's prefetcher, and needs ours.
+     */
+    const bool compares = draft->layer->op->state == CLP_STATE_EXTREME && !draft->fold.orders_bits;
+    const bool is_light = draft->fold.fields == 1 && (compares || draft->element_bytes >= 4);
+    return draft->device->prefers_address_order && is_light;
+}
+
+void clp_cpu_leave_prefetch_to_device(clp_draft *draft)
+{
+    if (clp_cpu_prefetches_unaided(draft))
+        clp_knob_or(draft, CLP_KNOB_PREFETCH, 1);
+}
+
 int64_t clp_cpu_prefetch(clp_draft *draft, int64_t streams)
 {
     return clp_knob_or(draft, CLP_KNOB_PREFETCH, clp_cpu_prefetch_for(streams));

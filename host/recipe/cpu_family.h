@@ -34,6 +34,10 @@ int64_t clp_cpu_lanes(const clp_draft *draft);
 
 /* How many bytes to read ahead when reading `streams` places at once. */
 int64_t clp_cpu_prefetch_for(int64_t streams);
+/* Whether the processor reads long runs faster without our prefetch, for this fold. */
+bool clp_cpu_prefetches_unaided(const clp_draft *draft);
+/* If it does, makes no prefetch the knob's default. */
+void clp_cpu_leave_prefetch_to_device(clp_draft *draft);
 /* Settles and returns the prefetch knob, before composing, with that as its default. */
 int64_t clp_cpu_prefetch(clp_draft *draft, int64_t streams);
 

@@ -65,6 +65,7 @@ static clpool_status plan_columns(clp_draft *draft, clpool_error *error)
                                               .granule = unroll,
                                               .least_granules =
                                                   clp_ceil_div(LEAST_PIECE_BYTES, sweep_bytes)});
+    clp_cpu_leave_prefetch_to_device(draft);
     /* A short block's next bytes are in the rows below it. */
     const int64_t prefetch = clp_cpu_prefetch(draft, unroll);
     clp_define(draft, "ROWS_AHEAD", prefetch / (sweep_bytes / unroll));
@@ -79,8 +80,12 @@ static clpool_status plan_columns(clp_draft *draft, clpool_error *error)
 static clpool_status plan_runs(clp_draft *draft, int64_t width, int64_t slots, clpool_error *error)
 {
     const clp_reduction *reduction = &draft->geometry.reduction;
+    const int64_t run_bytes = reduction->reduced.size[0] * width * draft->element_bytes;
+    const bool is_short =
+        !reduction->reduced.innermost_varies && run_bytes < SHORTEST_SHARED_RUN_BYTES;
+    const bool is_unaided = !is_short && clp_cpu_prefetches_unaided(draft);
     int64_t unroll;
-    CLP_TRY(pick_unroll(draft, 4, &unroll, error));
+    CLP_TRY(pick_unroll(draft, is_unaided ? 1 : 4, &unroll, error));
     const int64_t step = unroll * (draft->lanes / width);
     const int64_t outputs_in_slot =
         reduction->along_rows ? clp_min(reduction->outputs, draft->lanes) : width;
@@ -95,14 +100,16 @@ static clpool_status plan_runs(clp_draft *draft, int64_t width, int64_t slots, c
                                                   LEAST_PIECE_BYTES,
                                                   step * outputs_in_slot * draft->element_bytes)});
     /* The kernel reads a long run as several streams, and middling ones several at a time. */
-    const int64_t run_bytes = reduction->reduced.size[0] * width * draft->element_bytes;
+    const bool one_stream = draft->device->prefers_address_order;
     const bool is_long = reduction->reduced.innermost_varies || run_bytes >= unroll * STREAM_BYTES;
-    const bool shares_loop = !is_long && reduction->along_rows && reduction->reduced.rank == 1 &&
-                             run_bytes >= SHORTEST_SHARED_RUN_BYTES && draft->fold.fields <= 2;
+    const bool shares_loop = !one_stream && !is_long && reduction->along_rows &&
+                             reduction->reduced.rank == 1 && !is_short && draft->fold.fields <= 2;
     const int64_t together = shares_loop ? clp_min(clp_floor_pow2(unroll), draft->lanes) : 1;
-    clp_cpu_prefetch(draft, is_long ? unroll : together);
+    if (is_unaided)
+        clp_cpu_leave_prefetch_to_device(draft);
+    clp_cpu_prefetch(draft, is_long && !one_stream ? unroll : together);
     clp_define(draft, "TOGETHER", together);
-    clp_define(draft, "STREAM_BYTES", STREAM_BYTES);
+    clp_define(draft, "STREAM_BYTES", one_stream ? INT64_MAX : STREAM_BYTES);
     clp_define(draft, "WIDTH", width);
     clp_compose_reduction(draft, reduction->along_rows ? "OUTPUTS" : "WIDTH",
                           additions(draft, together > 1 ? draft->lanes : step));

@@ -184,6 +184,8 @@ static clpool_status plan_strips(clp_draft *draft, bool scans, clpool_error *err
     size_strip(draft, &shape);
     CLP_TRY(clp_use_local(draft, shared_slots(draft, &shape), error));
 
+    if (!scans && axis[CLP_WIDTH].stride > 1)
+        clp_cpu_leave_prefetch_to_device(draft);
     clp_cpu_prefetch(draft, 1);
     clp_compose_windows(draft);
     define_strip(draft, &shape);

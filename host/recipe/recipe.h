@@ -12,9 +12,10 @@ typedef struct clp_device_facts {
     int64_t max_group; /* work-items in a one-dimensional work-group */
     int64_t local_bytes;
     bool is_cpu;
-    bool local_is_dedicated;  /* on chip, so staging there pays */
-    bool divides_exactly;     /* CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT */
-    bool needs_aligned_loads; /* vloadn is split into elements (NVIDIA) */
+    bool local_is_dedicated;    /* on chip, so staging there pays */
+    bool divides_exactly;       /* CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT */
+    bool needs_aligned_loads;   /* vloadn is split into elements (NVIDIA) */
+    bool prefers_address_order; /* a CPU that prefetches best unaided, and few streams (AMD) */
     bool is_pocl;
 } clp_device_facts;
 

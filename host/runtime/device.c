@@ -181,6 +181,7 @@ clpool_status clp_device_query(cl_device_id id, clp_device *device, clpool_error
         .local_is_dedicated = raw.local_type == CL_LOCAL,
         .divides_exactly = (raw.floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
         .needs_aligned_loads = raw.vendor_id == NVIDIA_VENDOR_ID,
+        .prefers_address_order = strcmp(info->vendor, "AuthenticAMD") == 0,
         .is_pocl = strcmp(info->platform, "Portable Computing Language") == 0,
     };
     return CLPOOL_OK;

@@ -22,6 +22,12 @@ static const clp_device_facts devices[] = {
     {.compute_units = 4, .max_group = 7, .local_bytes = 4096, .local_is_dedicated = true},
     {.compute_units = 1, .max_group = 1, .local_bytes = 4096, .local_is_dedicated = true},
     {.is_cpu = true, .compute_units = 1, .max_group = 1, .local_bytes = 4096},
+    {.is_cpu = true,
+     .compute_units = 2,
+     .max_group = 4096,
+     .local_bytes = 1 << 20,
+     .is_pocl = true,
+     .prefers_address_order = true},
 };
 
 static bool same_program(const clp_recipe *a, const clp_recipe *b)
@@ -142,6 +148,35 @@ START_TEST(the_heuristic_follows_shape_and_device)
 }
 END_TEST
 
+static const struct {
+    const char *problem;
+    bool is_unaided;
+} prefetched[] = {
+    {"max_pool type=f32 shape=4x56x56x64 kernel=2", true},
+    {"max_pool type=f32 shape=4x64x56x56 layout=nchw kernel=3 stride=2", true},
+    {"mean type=f32 shape=64x1024 axes=1", true},
+    {"mean type=f32 shape=64x1024 axes=0", true},
+    {"mean type=f32 shape=64x49 axes=1", false},
+    {"var type=f32 shape=64x1024 axes=1", false},
+    {"max_pool type=f16 shape=4x56x56x64 kernel=2", false},
+    {"max_pool type=f32 shape=4x20x20x64 kernel=5 stride=1", false},
+};
+
+START_TEST(only_light_streaming_leaves_prefetch_to_the_processor)
+{
+    clp_layer layer;
+    ASSERT_OK(clp_layer_parse(prefetched[_i].problem, &layer, &error));
+    clp_device_facts facts = devices[0];
+    for (int in_order = 0; in_order < 2; in_order++) {
+        facts.prefers_address_order = in_order;
+        clp_recipe recipe;
+        ASSERT_OK(clp_recipe_choose(&layer, &facts, NULL, &recipe, &error));
+        ck_assert_int_eq(recipe.choice.knobs[CLP_KNOB_PREFETCH] == 1,
+                         in_order && prefetched[_i].is_unaided);
+    }
+}
+END_TEST
+
 START_TEST(a_bad_request_says_why)
 {
     static const struct {
@@ -175,6 +210,8 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, batches_1_to_64_need_at_most_three_programs, 0,
                         CLP_COUNT_OF(devices));
     tcase_add_loop_test(tests, the_heuristic_follows_shape_and_device, 0, CLP_COUNT_OF(expected));
+    tcase_add_loop_test(tests, only_light_streaming_leaves_prefetch_to_the_processor, 0,
+                        CLP_COUNT_OF(prefetched));
     tcase_add_test(tests, a_bad_request_says_why);
     return suite;
 }

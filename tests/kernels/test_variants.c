@@ -14,11 +14,13 @@ static uint64_t seed_for(int test)
     return (seed ? strtoull(seed, NULL, 10) : 0) * 1000 + (uint64_t)test;
 }
 
-/* Every third problem is planned as for a driver that has only standard vectors. */
+/* Every third problem is planned as for a driver that has only standard vectors, and every second
+ * as for a processor that prefers address order. */
 static clp_device_facts facts_for(int problem)
 {
     clp_device_facts facts = *device_facts();
     facts.is_pocl &= problem % 3 != 2;
+    facts.prefers_address_order = problem % 2;
     return facts;
 }
 
@@ -134,7 +136,10 @@ static const struct {
 START_TEST(rare_paths_match_the_reference)
 {
     const clp_layer layer = layer_of("%s", paths[_i].problem);
-    const clp_recipe recipe = recipe_for(&layer, paths[_i].request);
+    clp_device_facts facts = *device_facts();
+    facts.prefers_address_order = false; /* which would skip some of these */
+    clp_recipe recipe;
+    ASSERT_OK(clp_recipe_choose(&layer, &facts, paths[_i].request, &recipe, &error));
     ck_assert_int_eq(recipe.launch_count, paths[_i].launches);
     check_on_every_input(&layer, &recipe, seed_for(_i));
 }
