@@ -4,8 +4,11 @@
 #include "problem/error.h"
 #include "recipe/recipe.h"
 
+#include <sched.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 static void print_warning(void *user, clpool_log_level level, const char *message)
 {
@@ -64,6 +67,17 @@ clpool_status clp_target_open(const clp_options *options, clp_target *target, cl
         return status;
     clp_say("no OpenCL device was found: using the CPU reference");
     return CLPOOL_OK;
+}
+
+/* Linux may wake all of PoCL's workers on one core. PoCL can pin the Nth worker to the Nth core,
+ * which is right only if it has the whole machine. */
+void clp_spread_pocl_workers(void)
+{
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0 &&
+        CPU_COUNT(&allowed) == sysconf(_SC_NPROCESSORS_ONLN) && !getenv("POCL_MAX_PTHREAD_COUNT") &&
+        !getenv("POCL_CPU_MAX_CU_COUNT"))
+        setenv("POCL_AFFINITY", "1", 0);
 }
 
 void clp_target_close(clp_target *target)

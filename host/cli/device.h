@@ -16,6 +16,9 @@ typedef struct clp_target {
  * does a note when `auto` finds no OpenCL device and takes the reference. */
 clpool_status clp_target_open(const clp_options *options, clp_target *target, clpool_error *error);
 
+/* For steady timings. Call it before the driver loads. */
+void clp_spread_pocl_workers(void);
+
 void clp_target_close(clp_target *target);
 
 /* Plans with --variant. The reference's plan is NULL. */

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/device.h"
 #include "problem/error.h"
 
 #include <clpool/clpool.h>
@@ -91,6 +92,8 @@ static clp_exit run_subcommand(int argc, char **argv, bool wants_help)
     /* To the library a missing file is just an untuned machine, but here it is likely a typo. */
     if (options.db && command->bit != CLP_TUNE && access(options.db, F_OK) != 0)
         clp_say("warning: going on without the tuning file %s: %s", options.db, strerror(errno));
+    if (command->bit & (CLP_BENCH | CLP_TUNE))
+        clp_spread_pocl_workers();
     return command->run(&options);
 }
 

@@ -1,9 +1,12 @@
 """`clpool bench`, as a user runs it. The first argument is the command."""
 
+import contextlib
 import json
+import os
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -14,6 +17,27 @@ POOL = "max_pool type=f32 shape={}x6x6x3 kernel=2 indices=1"
 def bench(*arguments):
     command = [CLPOOL, "bench", "--repeat-ms", "1", *arguments]
     return subprocess.run(command, capture_output=True, text=True)
+
+
+def cores_of_threads(cores, **variables):
+    """The cores of each worker of a benchmark. The main thread visits every core at the start."""
+    command = [CLPOOL, "bench", "--device", "pthread", "--repeat-ms", "100", POOL.format(1)]
+    environment = {name: value for name, value in os.environ.items() if "POCL" not in name}
+    seen = set()
+    with subprocess.Popen(
+        command,
+        env=environment | variables,
+        stdout=subprocess.DEVNULL,
+        preexec_fn=lambda: os.sched_setaffinity(0, cores),
+    ) as process:
+        while process.poll() is None:
+            with contextlib.suppress(OSError):  # a thread may end at any time
+                for thread in set(os.listdir(f"/proc/{process.pid}/task")) - {str(process.pid)}:
+                    seen.add(frozenset(os.sched_getaffinity(int(thread))))
+            time.sleep(0.01)
+    if process.returncode == 2:
+        raise unittest.SkipTest("needs PoCL's pthread device")
+    return seen
 
 
 class Bench(unittest.TestCase):
@@ -29,6 +53,16 @@ class Bench(unittest.TestCase):
         self.assertEqual(row["streaming_gbps"], max(row["copy_gbps"], row["sum_gbps"]))
         self.assertAlmostEqual(row["share"] * row["streaming_gbps"] / row["gbps"], 1, 4)
         self.assertGreater(row["empty_launch_us"], 0)
+
+    def test_pocl_is_pinned_only_when_it_has_the_whole_machine(self):
+        every = frozenset(os.sched_getaffinity(0))
+        if len(every) != os.cpu_count() or len(every) < 2:
+            self.skipTest("needs all of a machine with several cores")
+        last = frozenset({max(every)})
+        self.assertIn(last, cores_of_threads(every))
+        self.assertEqual(cores_of_threads(last), {last})
+        self.assertEqual(cores_of_threads(every, POCL_AFFINITY="0"), {every})
+        self.assertEqual(cores_of_threads(every, POCL_MAX_PTHREAD_COUNT="1"), {every})
 
     def test_an_empty_batch_has_no_share(self):
         (row,) = self.rows("--device", "opencl", "--rotate", POOL.format(0))

@@ -23,6 +23,9 @@ def share_cores() -> int:
     cores = len(os.sched_getaffinity(0))
     for name in ("OMP_NUM_THREADS", "POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"):
         os.environ[name] = str(cores)
+    # The peers' threads spin, and so stay apart. PoCL's sleep, and may all wake on one core.
+    if cores == os.cpu_count():
+        os.environ.setdefault("POCL_AFFINITY", "1")
     return cores
 
 
@@ -43,8 +46,9 @@ def main() -> int:
     layers = [clpool.layer(*item) for item in items]
     peers: list[Peer] = [OneDnn(options.onednn), LiteRt(cores)]
     comparison = Comparison(clpool, peers, options.rounds, options.variant)
+    pinned = os.environ.get("POCL_AFFINITY", "0")
     setting = {
-        "command": f"`./dev bench`, {options.rounds} rounds, no tuning",
+        "command": f"`./dev bench`, {options.rounds} rounds, no tuning, POCL_AFFINITY={pinned}",
         "device": command.device_words(clpool),
         "peers": ", ".join(f"{peer.name} {peer.version}" for peer in peers) + f", {cores} cores",
     }
