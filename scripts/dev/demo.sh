@@ -1,7 +1,8 @@
 # Build, then run, verify and time a quantized MobileNet layer on the best device.
 need_build_packages
 configure build
-ninja -C build clpool >&2
+# The README's example links the shared library.
+meson compile -C build clpool:executable clpool:shared_library >&2
 
 layer='avg_pool type=u8 shape=1x7x7x1280 kernel=7x7 act=relu6 quant=0.0235,0'
 mkdir -p build/demo
