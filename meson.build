@@ -29,7 +29,14 @@ endif
 
 public_includes = include_directories('include')
 private_includes = include_directories('include', 'host', 'kernels_cl', 'tuning')
-library_dependencies = [opencl, jansson, xxhash, threads, libm, clblast]
+library_dependencies = [opencl, jansson, xxhash, threads, libm]
+if clblast.found()
+  # host/runtime/blas.c loads it on demand.
+  library_dependencies += [
+    clblast.partial_dependency(compile_args: true, includes: true),
+    cc.find_library('dl', required: false),
+  ]
+endif
 embed = [python, files('scripts/embed.py')]
 
 # Each folder adds its files to these.

@@ -25,7 +25,6 @@ package_facts = {
   'POINTER_SIZE': cc.sizeof('void *'),
   'INCLUDE_DIR': include_dir,
   'DOC_DIR': get_option('prefix') / doc_dir,
-  'PRIVATE_LIBRARIES': 'jansson xxhash' + (clblast.found() ? ' clblast' : ''),
 }
 foreach name : ['clpoolConfig.cmake', 'clpoolConfigVersion.cmake']
   configure_file(

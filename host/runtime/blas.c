@@ -5,10 +5,14 @@
 #ifdef CLP_HAVE_CLBLAST
 
 #include <clblast_c.h>
+#include <dlfcn.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
 struct clp_blas {
+    __typeof__(CLBlastSgemv) *gemv;
+    __typeof__(CLBlastSgemmStridedBatched) *batched_gemm;
+    __typeof__(CLBlastSGemmTempBufferSize) *gemm_temporary_size;
     cl_mem ones;
     float scale;
     /* `matrices` of `outputs` sums each, of `length` terms that are adjacent if `along_rows`. */
@@ -23,6 +27,18 @@ typedef struct operands {
     cl_mem input, output;
     size_t input_at, output_at;
 } operands;
+
+/* Linking CLBlast would load the system's C++ library ahead of the driver, which may need a newer
+ * one of its own. It is never unloaded, because it caches programs for the whole process. */
+static clpool_status load(clp_blas *blas, clpool_error *error)
+{
+    void *library = dlopen("libclblast.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (!library || !(*(void **)&blas->gemv = dlsym(library, "CLBlastSgemv")) ||
+        !(*(void **)&blas->batched_gemm = dlsym(library, "CLBlastSgemmStridedBatched")) ||
+        !(*(void **)&blas->gemm_temporary_size = dlsym(library, "CLBlastSGemmTempBufferSize")))
+        return CLP_FAIL(error, CLPOOL_UNSUPPORTED, "cannot load CLBlast: %s", dlerror());
+    return CLPOOL_OK;
+}
 
 static clpool_status blas_status(CLBlastStatusCode code, clpool_error *error)
 {
@@ -45,12 +61,12 @@ static clpool_status multiply_one(const clp_blas *blas, operands on, size_t matr
 {
     const size_t rows = blas->along_rows ? blas->outputs : blas->length;
     const size_t columns = blas->along_rows ? blas->length : blas->outputs;
-    return blas_status(CLBlastSgemv(CLBlastLayoutRowMajor,
-                                    blas->along_rows ? CLBlastTransposeNo : CLBlastTransposeYes,
-                                    rows, columns, blas->scale, on.input,
-                                    on.input_at + matrix * rows * columns, columns, blas->ones, 0,
-                                    1, 0, on.output, on.output_at + matrix * blas->outputs, 1,
-                                    &on.queue, NULL),
+    return blas_status(blas->gemv(CLBlastLayoutRowMajor,
+                                  blas->along_rows ? CLBlastTransposeNo : CLBlastTransposeYes, rows,
+                                  columns, blas->scale, on.input,
+                                  on.input_at + matrix * rows * columns, columns, blas->ones, 0, 1,
+                                  0, on.output, on.output_at + matrix * blas->outputs, 1, &on.queue,
+                                  NULL),
                        error);
 }
 
@@ -59,11 +75,11 @@ static clpool_status multiply(const clp_blas *blas, operands on, size_t matrices
 {
     const size_t n = blas->outputs, k = blas->length;
     if (blas->batched)
-        return blas_status(CLBlastSgemmStridedBatched(
-                               CLBlastLayoutRowMajor, CLBlastTransposeNo, CLBlastTransposeNo, 1, n,
+        return blas_status(
+            blas->batched_gemm(CLBlastLayoutRowMajor, CLBlastTransposeNo, CLBlastTransposeNo, 1, n,
                                k, blas->scale, blas->ones, 0, k, 0, on.input, on.input_at, n, k * n,
                                0, on.output, on.output_at, n, n, matrices, &on.queue, NULL),
-                           error);
+            error);
     for (size_t matrix = 0; matrix < matrices; matrix++)
         CLP_TRY(multiply_one(blas, on, matrix, error));
     return CLPOOL_OK;
@@ -82,9 +98,9 @@ static clpool_status choose_routine(clp_blas *blas, const clp_product_shape *pro
     /* Past a size that depends on the device, GEMM allocates padded copies in every call. */
     const size_t n = blas->outputs, k = blas->length;
     size_t temporary_bytes = 0;
-    CLP_TRY(blas_status(CLBlastSGemmTempBufferSize(CLBlastLayoutRowMajor, CLBlastTransposeNo,
-                                                   CLBlastTransposeNo, 1, n, k, 0, k, 0, n, 0, n,
-                                                   &queue, &temporary_bytes),
+    CLP_TRY(blas_status(blas->gemm_temporary_size(CLBlastLayoutRowMajor, CLBlastTransposeNo,
+                                                  CLBlastTransposeNo, 1, n, k, 0, k, 0, n, 0, n,
+                                                  &queue, &temporary_bytes),
                         error));
     blas->batched = temporary_bytes == 0;
     return CLPOOL_OK;
@@ -158,7 +174,9 @@ clpool_status clp_blas_create(cl_context context, cl_command_queue queue,
         .length = (size_t)product->length,
         .along_rows = along_rows,
     };
-    clpool_status status = choose_routine(made, product, queue, error);
+    clpool_status status = load(made, error);
+    if (status == CLPOOL_OK)
+        status = choose_routine(made, product, queue, error);
     if (status == CLPOOL_OK)
         status = prepare(made, context, queue, error);
     if (status == CLPOOL_OK)

@@ -23,6 +23,8 @@ expect_nothing "the static library has names outside its prefixes" \
     "$(names -g --defined-only "$static" | grep -Ev '^(clpool|clp)_')"
 expect_nothing "the library can print or end the process" \
     "$(nm -D -u "$shared" | grep -Ew 'abort|_?exit|__assert_fail|std(out|err)|(__)?v?printf(_chk)?|puts|perror')"
+expect_nothing "the library would load C++ ahead of a driver that brings a newer one" \
+    "$(objdump -p "$shared" | grep -E 'NEEDED.*(stdc|clblast)')"
 expect_nothing "the library has mutable globals" \
     "$(objdump -t "$static" | awk '/[ \t]\.t?(bss|data)/ && !/\.rel\.ro/ && $NF !~ /^[_.]/')"
 exit "$failed"

@@ -26,7 +26,7 @@ test('tuning_device', program, kwargs: tuning_test)
 test('tuning_command', python, args: [files('test_command.py'), clpool], kwargs: tuning_test)
 
 if clblast.found()
-  program = executable('test_blas', 'test_blas.c', link_args: '-ldl', kwargs: tuning_program)
+  program = executable('test_blas', 'test_blas.c', export_dynamic: true, kwargs: tuning_program)
   test('clblast_gemv', program, kwargs: tuning_test + {'env': test_env + {'CK_RUN_CASE': 'gemv'}})
   # PoCL takes about a minute to compile each of CLBlast's GEMM routines.
   slow_test = tuning_test + {'suite': 'slow'}
