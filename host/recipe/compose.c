@@ -35,7 +35,7 @@ static bool is_cpu_family(const clp_draft *draft)
 
 static bool uses_clang_vectors(const clp_draft *draft)
 {
-    return draft->device->is_pocl && draft->device->is_cpu && is_cpu_family(draft);
+    return clp_is_pocl_cpu(draft->device) && is_cpu_family(draft);
 }
 
 int64_t clp_most_lanes(const clp_draft *draft)

@@ -50,9 +50,8 @@ static int64_t default_unroll(const clp_draft *draft)
 static clpool_status pick_unroll(clp_draft *draft, int64_t block, int64_t *unroll,
                                  clpool_error *error)
 {
-    *unroll = clp_knob_or(draft, CLP_KNOB_UNROLL, block > 1 ? 1 : default_unroll(draft));
-    if (*unroll > MOST_UNROLL)
-        return CLP_DECLINE(error, "unroll is %" PRId64 ", more than %d", *unroll, MOST_UNROLL);
+    const int64_t fallback = block > 1 ? 1 : default_unroll(draft);
+    CLP_TRY(clp_cpu_unroll(draft, fallback, MOST_UNROLL, unroll, error));
     if (*unroll > 1 && draft->geometry.windows.axis[CLP_WIDTH].adaptive)
         return CLP_DECLINE(error, "unroll needs windows that are evenly spaced across the width");
     if (*unroll * block * clp_acc_bytes(draft) > BLOCK_BYTES)

@@ -10,6 +10,15 @@ int64_t clp_cpu_lanes(const clp_draft *draft)
     return clp_min(clp_max(16, 64 / draft->fold.work_bytes), clp_most_lanes(draft));
 }
 
+clpool_status clp_cpu_unroll(clp_draft *draft, int64_t fallback, int most, int64_t *unroll,
+                             clpool_error *error)
+{
+    *unroll = clp_knob_or(draft, CLP_KNOB_UNROLL, fallback);
+    if (*unroll > most)
+        return CLP_DECLINE(error, "unroll is %" PRId64 ", more than %d", *unroll, most);
+    return CLPOOL_OK;
+}
+
 int64_t clp_cpu_prefetch_for(int64_t streams)
 {
     /* Together the streams should ask for only a small part of the first-level cache. */
@@ -18,8 +27,7 @@ int64_t clp_cpu_prefetch_for(int64_t streams)
 
 bool clp_cpu_prefetches_unaided(const clp_draft *draft)
 {
-    /* A fold with more work for each byte falls behind the processor's prefetcher, and needs ours.
-     */
+    /* A heavier fold falls behind the processor's prefetcher, and needs ours. */
     const bool compares = draft->layer->op->state == CLP_STATE_EXTREME && !draft->fold.orders_bits;
     const bool is_light = draft->fold.fields == 1 && (compares || draft->element_bytes >= 4);
     return draft->device->prefers_address_order && is_light;

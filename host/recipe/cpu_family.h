@@ -32,6 +32,10 @@
 /* As many lanes as fill a cache line of accumulators, and at least 16. */
 int64_t clp_cpu_lanes(const clp_draft *draft);
 
+/* Settles the unroll knob, and declines one past `most`. */
+clpool_status clp_cpu_unroll(clp_draft *draft, int64_t fallback, int most, int64_t *unroll,
+                             clpool_error *error);
+
 /* How many bytes to read ahead when reading `streams` places at once. */
 int64_t clp_cpu_prefetch_for(int64_t streams);
 /* Whether the processor reads long runs faster without our prefetch, for this fold. */

@@ -11,9 +11,7 @@
 static clpool_status pick_unroll(clp_draft *draft, int64_t fallback, int64_t *unroll,
                                  clpool_error *error)
 {
-    *unroll = clp_knob_or(draft, CLP_KNOB_UNROLL, fallback);
-    if (*unroll > MOST_UNROLL)
-        return CLP_DECLINE(error, "unroll is %" PRId64 ", more than %d", *unroll, MOST_UNROLL);
+    CLP_TRY(clp_cpu_unroll(draft, fallback, MOST_UNROLL, unroll, error));
     clp_define(draft, "UNROLL", *unroll);
     return CLPOOL_OK;
 }
@@ -84,6 +82,8 @@ static clpool_status plan_runs(clp_draft *draft, int64_t width, int64_t slots, c
     const bool is_short =
         !reduction->reduced.innermost_varies && run_bytes < SHORTEST_SHARED_RUN_BYTES;
     const bool is_unaided = !is_short && clp_cpu_prefetches_unaided(draft);
+    if (is_unaided)
+        clp_knob_or(draft, CLP_KNOB_PREFETCH, 1);
     int64_t unroll;
     CLP_TRY(pick_unroll(draft, is_unaided ? 1 : 4, &unroll, error));
     const int64_t step = unroll * (draft->lanes / width);
@@ -105,8 +105,6 @@ static clpool_status plan_runs(clp_draft *draft, int64_t width, int64_t slots, c
     const bool shares_loop = !one_stream && !is_long && reduction->along_rows &&
                              reduction->reduced.rank == 1 && !is_short && draft->fold.fields <= 2;
     const int64_t together = shares_loop ? clp_min(clp_floor_pow2(unroll), draft->lanes) : 1;
-    if (is_unaided)
-        clp_cpu_leave_prefetch_to_device(draft);
     clp_cpu_prefetch(draft, is_long && !one_stream ? unroll : together);
     clp_define(draft, "TOGETHER", together);
     clp_define(draft, "STREAM_BYTES", one_stream ? INT64_MAX : STREAM_BYTES);

@@ -19,6 +19,11 @@ typedef struct clp_device_facts {
     bool is_pocl;
 } clp_device_facts;
 
+static inline bool clp_is_pocl_cpu(const clp_device_facts *facts)
+{
+    return facts->is_pocl && facts->is_cpu;
+}
+
 typedef enum clp_knob {
     CLP_KNOB_LANES, /* vector width */
     CLP_KNOB_BLOCK, /* vectors of channels that are worked on together */

@@ -32,7 +32,7 @@ static bool interleaved(const host_run *run, clp_role a, clp_role b)
  * thread is filling. PoCL's CPU devices never do. */
 static bool works_in_place(const clp_device *device)
 {
-    return device->info.shares_host_memory && device->facts.is_pocl && device->facts.is_cpu;
+    return device->info.shares_host_memory && clp_is_pocl_cpu(&device->facts);
 }
 
 static bool can_wrap(const host_run *run, clp_role role)

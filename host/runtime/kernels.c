@@ -14,11 +14,6 @@
 #define POCL_WIDEST_GRID 65534
 #define POCL_PREAMBLE "#define HIDES_GROUP_SIZE\n"
 
-static bool is_pocl_cpu(const clpool_context *context)
-{
-    return context->device.facts.is_pocl && context->device.facts.is_cpu;
-}
-
 static clpool_status set_arguments(cl_kernel kernel, const cl_mem buffers[CLP_ROLE_COUNT],
                                    const clp_arguments *arguments, clpool_error *error)
 {
@@ -74,7 +69,7 @@ static clpool_status warm(clpool_context *context, clp_program *program, const c
                           cl_kernel kernel, const clp_recipe *recipe, const clp_launch *launch,
                           clpool_error *error)
 {
-    const int64_t groups = is_pocl_cpu(context) ? pocl_groups_in_row(launch) : 1;
+    const int64_t groups = clp_is_pocl_cpu(&context->device.facts) ? pocl_groups_in_row(launch) : 1;
     const uint64_t mark = XXH3_64bits_withSeed(name, strlen(name), (uint64_t)launch->local);
     if (clp_program_is_warm(program, mark))
         return CLPOOL_OK;
@@ -110,11 +105,11 @@ static clpool_status prepare_launch(clpool_context *context, clp_program *progra
 clpool_status clp_kernels_create(clpool_context *context, const clp_recipe *recipe,
                                  clp_device_facts *facts, clp_kernels *kernels, clpool_error *error)
 {
-    *kernels = (clp_kernels){.folds_grids = is_pocl_cpu(context)};
+    const bool on_pocl = clp_is_pocl_cpu(&context->device.facts);
+    *kernels = (clp_kernels){.folds_grids = on_pocl};
     if (!recipe->launch_count)
         return CLPOOL_OK;
-    const char *sources[2 + CLP_MAX_SOURCES] = {is_pocl_cpu(context) ? POCL_PREAMBLE : "\n",
-                                                recipe->constants};
+    const char *sources[2 + CLP_MAX_SOURCES] = {on_pocl ? POCL_PREAMBLE : "\n", recipe->constants};
     memcpy(sources + 2, recipe->sources, sizeof recipe->sources);
     const clp_program_text text = {sources, 2 + recipe->source_count, recipe->options};
     clp_program *program;

@@ -147,7 +147,7 @@ START_TEST(pocl_gets_no_grid_wider_than_the_warming_one)
     const size_t warming = shim.launches[0].global;
     shim.launch_count = 0;
     assert_runs(plan);
-    if (clp_context_facts(context)->is_pocl && clp_context_facts(context)->is_cpu)
+    if (clp_is_pocl_cpu(clp_context_facts(context)))
         ck_assert(shim.launches[0].global <= warming && warming < 65535);
     clpool_plan_destroy(plan);
     clpool_context_destroy(context);
