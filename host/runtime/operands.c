@@ -52,10 +52,10 @@ static uint64_t common_divisor(uint64_t a, uint64_t b)
 static bool any_row_meets(const clp_operand *a, uint64_t a_start, const clp_operand *b,
                           uint64_t b_start)
 {
-    /* After the first, which may begin before b does, a's rows fall among b's in a cycle. */
+    /* From the first that reaches b, a's rows fall among b's in a cycle. */
     const uint64_t first = first_row_past(a, a_start, b_start);
     const uint64_t cycle = b->pitch / common_divisor(a->pitch, b->pitch);
-    for (uint64_t row = first; row < a->rows && row <= first + cycle; row++) {
+    for (uint64_t row = first; row < a->rows && row < first + cycle; row++) {
         const uint64_t begin = a_start + row * a->pitch;
         const uint64_t other = first_row_past(b, b_start, begin);
         if (other >= b->rows)
