@@ -82,8 +82,8 @@ static clpool_status plan_runs(clp_draft *draft, int64_t width, int64_t slots, c
     const bool is_short =
         !reduction->reduced.innermost_varies && run_bytes < SHORTEST_SHARED_RUN_BYTES;
     const bool is_unaided = !is_short && clp_cpu_prefetches_unaided(draft);
-    if (is_unaided)
-        clp_knob_or(draft, CLP_KNOB_PREFETCH, 1);
+    if (!is_short)
+        clp_cpu_leave_prefetch_to_device(draft);
     int64_t unroll;
     CLP_TRY(pick_unroll(draft, is_unaided ? 1 : 4, &unroll, error));
     const int64_t step = unroll * (draft->lanes / width);
