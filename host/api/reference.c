@@ -11,9 +11,9 @@ static clpool_status take_arguments(const clpool_problem *problem, const clpool_
     return clp_check_tensors(layer, tensors, error);
 }
 
-static bool normalizes_in_place(const clp_layer *layer, const clpool_tensors *tensors)
+static bool works_in_place(const clp_layer *layer, const clpool_tensors *tensors)
 {
-    return clp_layer_is(layer, CLP_NORMALIZES) && layer->info.output_elements &&
+    return clp_layer_is(layer, CLP_KEEPS_SHAPE) && layer->info.output_elements &&
            tensors->input == tensors->output;
 }
 
@@ -23,7 +23,7 @@ clpool_status clpool_reference_tensors(const clpool_problem *problem, const clpo
     clp_layer layer;
     clpool_tensors ours;
     CLP_TRY(take_arguments(problem, tensors, &layer, &ours, error));
-    if (normalizes_in_place(&layer, &ours) && !clp_layer_may_work_in_place(&layer))
+    if (works_in_place(&layer, &ours) && !clp_layer_may_work_in_place(&layer))
         return CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT,
                         "the input and the output overlap, and differ in type or strides");
     return clp_reference_tensors(&layer, &ours, error);
@@ -42,7 +42,7 @@ clpool_status clpool_verify_tensors(const clpool_problem *problem, const clpool_
     clp_layer layer;
     clpool_tensors ours;
     CLP_TRY(take_arguments(problem, tensors, &layer, &ours, error));
-    if (normalizes_in_place(&layer, &ours))
+    if (works_in_place(&layer, &ours))
         return CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT,
                         "the output is the input: verify it against a copy made before the run");
     clpool_verify_report found;

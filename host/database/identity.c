@@ -149,7 +149,7 @@ void clp_problem_key_make(const clp_layer *layer, clp_problem_key *key)
     clpool_problem problem = layer->problem;
     problem.scale = problem.out_scale = 0;
     problem.zero_point = problem.out_zero_point = 0;
-    problem.has_out_quant = problem.has_clamp = problem.has_eps = false;
+    problem.has_out_quant = problem.has_clamp = problem.has_eps = problem.has_q = false;
     problem.eps = 0;
     problem.act = CLPOOL_ACT_NONE;
     if (clp_layer_saturates(layer))

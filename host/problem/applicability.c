@@ -55,6 +55,13 @@ static void drop_eps_default(clpool_problem *problem)
     problem->eps = problem->has_eps ? problem->eps + 0.0 : 0;
 }
 
+static void drop_selection_defaults(clpool_problem *problem)
+{
+    problem->has_k |= problem->k != 0;
+    problem->has_q = (problem->has_q || problem->q != 0) && problem->q != CLP_DEFAULT_Q;
+    problem->q = problem->has_q ? problem->q + 0.0 : 0;
+}
+
 void clp_drop_defaults(clp_layer *layer)
 {
     clpool_problem *problem = &layer->problem;
@@ -62,6 +69,7 @@ void clp_drop_defaults(clp_layer *layer)
     drop_window_defaults(problem, pools);
     drop_pitch_defaults(layer, pools);
     drop_eps_default(problem);
+    drop_selection_defaults(problem);
     if (problem->p == 2 || problem->p == 0)
         problem->p = 0;
     problem->correction += 0.0; /* -0 becomes 0 */
@@ -122,7 +130,8 @@ clpool_status clp_check_keys(const clp_layer *layer, clpool_error *error)
     const bool gives_index = clp_layer_is(layer, CLP_GIVES_INDEX);
     const bool numeric = pools && clp_any_spatial(p->kernel);
     const bool normalizes = clp_layer_is(layer, CLP_NORMALIZES);
-    const bool folds = !clp_layer_is(layer, CLP_NORMALIZES | CLP_GOES_BACK);
+    const bool folds = !clp_layer_is(layer, CLP_GIVES_ROWS | CLP_GOES_BACK);
+    const bool ranks = clp_layer_is(layer, CLP_RANKS), scans = clp_layer_is(layer, CLP_SCANS);
     const bool reads_indices = clp_layer_is(layer, CLP_READS_INDICES);
     const bool averages = p->op == CLPOOL_OP_AVG_POOL || p->op == CLPOOL_OP_AVG_POOL_GRAD;
     const clpool_type result = clp_result_type(p);
@@ -155,12 +164,17 @@ clpool_status clp_check_keys(const clp_layer *layer, clpool_error *error)
         {"p", p->p != 0, p->op == CLPOOL_OP_LP_POOL, "lp_pool"},
         {"index_type", p->index_type != CLPOOL_INDEX_S64,
          p->indices || gives_index || reads_indices, "problems that return or read positions"},
-        {"index_base", p->index_base != CLPOOL_INDEX_PLANE, p->indices || reads_indices,
+        {"index_base", p->index_base != CLPOOL_INDEX_PLANE, (pools && p->indices) || reads_indices,
          "a max_pool that returns positions, and going back through it"},
         {"in_pitch", p->in_pitch != 0, channels_last, "nhwc pools"},
         {"out_pitch", p->out_pitch != 0, channels_last, "nhwc pools"},
-        {"axes", p->has_axes, !pools, "reductions and normalizations"},
-        {"keep_dims", p->keep_dims, !pools && !normalizes, "reductions"},
+        {"axes", p->has_axes, !pools, "every operator but pools"},
+        {"keep_dims", p->keep_dims, !pools && folds, "reductions"},
+        {"k", p->has_k, ranks, "top_k"},
+        {"smallest", p->smallest, ranks, "top_k"},
+        {"q", p->has_q, clp_layer_is(layer, CLP_INTERPOLATES), "quantile"},
+        {"exclusive", p->exclusive, scans, "cumsum"},
+        {"reverse", p->reverse, scans, "cumsum"},
         {"skip_nan", p->skip_nan, folds && clp_type_in(p->type, CLP_FLOATS),
          "reductions and forward pools of floats"},
         {"eps", p->has_eps, normalizes && layer->op->state != CLP_STATE_EXPONENTIALS,
@@ -171,6 +185,7 @@ clpool_status clp_check_keys(const clp_layer *layer, clpool_error *error)
         {"act", p->act != CLPOOL_ACT_NONE, clamps, numbers},
         {"clamp", p->has_clamp, clamps, numbers},
         {"quant", p->scale != 0, clp_type_in(p->type, CLP_CODES), "u8, s8, u16 and s16"},
+        {"out_quant", p->has_out_quant, !scans && !ranks, "any operator but top_k and cumsum"},
         {"out_quant", p->has_out_quant, gives_codes && !gives_index,
          "results in u8, s8, u16 and s16"},
         {"round", p->round == CLPOOL_ROUND_LITERT, gives_codes && p->op == CLPOOL_OP_MEAN,
@@ -178,6 +193,8 @@ clpool_status clp_check_keys(const clp_layer *layer, clpool_error *error)
         {"round", p->round == CLPOOL_ROUND_EVEN_CENTERED,
          gives_codes && clp_layer_is(layer, CLP_AVERAGES),
          "mean and avg_pool on u8, s8, u16 and s16 when it is even_centered"},
+        {"round", p->round != CLPOOL_ROUND_AWAY, !scans && !ranks,
+         "any operator but top_k and cumsum"},
         {"round", p->round != CLPOOL_ROUND_AWAY, clp_type_in(result, CLP_CODES | CLP_WIDE_INTEGERS),
          "integer results"},
     };

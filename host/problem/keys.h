@@ -7,7 +7,7 @@
 typedef enum clp_key_form {
     CLP_FORM_WORD,    /* an enum, by name */
     CLP_FORM_FLAG,    /* bool */
-    CLP_FORM_COUNT,   /* a positive int64_t */
+    CLP_FORM_COUNT,   /* a positive int64_t; with a has_ flag, it may be 0 */
     CLP_FORM_REAL,    /* double */
     CLP_FORM_SPATIAL, /* int64_t for each spatial axis */
     CLP_FORM_TYPE,
@@ -22,7 +22,7 @@ typedef enum clp_key_form {
 } clp_key_form;
 
 #define CLP_MAX_WORDS 5
-#define CLP_MAX_KEYS 48
+#define CLP_MAX_KEYS 64
 
 typedef struct clp_key {
     const char *name;

@@ -35,9 +35,8 @@ static clpool_status check_enumerations(const clpool_problem *problem, clpool_er
     }
     if (problem->reserved)
         return CLP_REFUSE(error, "the reserved field is %d, not 0", problem->reserved);
-    CLP_TRY(
-        check_zeros("reserved_tail", problem->reserved_tail, sizeof problem->reserved_tail, error));
-    return check_zeros("reserved2", problem->reserved2, sizeof problem->reserved2, error);
+    return check_zeros("reserved_tail", problem->reserved_tail, sizeof problem->reserved_tail,
+                       error);
 }
 
 static clpool_status check_shape(clpool_problem *problem, clpool_error *error)
@@ -79,6 +78,10 @@ static clpool_status resolve_numbers(clp_layer *layer, clpool_error *error)
     CLP_TRY(check_number("eps", problem->eps, 0, !layer->is_wide, error));
     layer->eps = clp_in_working_precision(layer, problem->has_eps ? problem->eps
                                                                   : clp_default_eps(problem->op));
+    layer->q = problem->has_q ? problem->q : CLP_DEFAULT_Q;
+    if (!(layer->q >= 0 && layer->q <= 1))
+        return CLP_REFUSE(error, "'q' is %s: it must be from 0 to 1",
+                          clp_real_digits(layer->q, false).text);
     if (problem->divisor < 0)
         return CLP_REFUSE(error, "'divisor' is %" PRId64 ": it must be positive", problem->divisor);
     return CLPOOL_OK;
@@ -91,7 +94,7 @@ static clpool_status check_index_range(const clp_layer *layer, clpool_error *err
         return CLPOOL_OK;
     int64_t positions =
         layer->tensors[clp_layer_is(layer, CLP_GOES_BACK) ? CLP_OUTPUT : CLP_INPUT].elements;
-    if (clp_layer_is(layer, CLP_GIVES_INDEX))
+    if (clp_layer_is(layer, CLP_TAKES_ONE_AXIS))
         positions = problem->shape[__builtin_ctz(layer->reduced_axes)];
     else if (problem->index_base == CLPOOL_INDEX_PLANE)
         positions = layer->axis[0].input * layer->axis[1].input * layer->axis[2].input;

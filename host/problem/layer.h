@@ -44,7 +44,7 @@ typedef struct clp_layer {
     clp_quantization in_quant, out_quant;
     clpool_type index_type; /* s32 or s64 */
     bool is_wide;           /* worked in binary64, as one of its tensors is */
-    double p, eps;
+    double p, eps, q;
     /* Pools: depth, height and width, with unit axes in front of those the problem has. These and
      * the channels describe the forward pool, even when going back through it. */
     clp_axis axis[CLPOOL_MAX_SPATIAL];

@@ -187,7 +187,7 @@ int64_t clp_stride_along(const clp_layer *layer, clp_role role, int input_axis)
 bool clp_layer_may_work_in_place(const clp_layer *layer)
 {
     const clp_tensor *input = &layer->tensors[CLP_INPUT], *output = &layer->tensors[CLP_OUTPUT];
-    if (!clp_layer_is(layer, CLP_NORMALIZES) || input->type != output->type)
+    if (!clp_layer_is(layer, CLP_KEEPS_SHAPE) || input->type != output->type)
         return false;
     for (int axis = 0; axis < input->rank; axis++)
         if (input->size[axis] > 1 && input->stride[axis] != output->stride[axis])

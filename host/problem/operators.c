@@ -38,6 +38,10 @@ static const clp_operator operators[] = {
     [CLPOOL_OP_MAX_UNPOOL]    = {"max_unpool", CLP_FLOATS, 0, BACKWARD | CLP_READS_INDICES, CLP_STATE_SUM, "plain"},
     [CLPOOL_OP_MAX_POOL_GRAD] = {"max_pool_grad", CLP_FLOATS, 0, BACKWARD | CLP_READS_INDICES, CLP_STATE_SUM, "plain"},
     [CLPOOL_OP_AVG_POOL_GRAD] = {"avg_pool_grad", CLP_FLOATS, 0, BACKWARD, CLP_STATE_SUM, "plain"},
+
+    [CLPOOL_OP_TOP_K]    = {"top_k", CLP_NUMBERS, WITH(INDICES), CLP_RANKS, CLP_STATE_EXTREME, NULL},
+    [CLPOOL_OP_QUANTILE] = {"quantile", CLP_FLOATS, WITH(MASK), CLP_INTERPOLATES, CLP_STATE_EXTREME, NULL},
+    [CLPOOL_OP_CUMSUM]   = {"cumsum", CLP_NUMBERS, 0, CLP_SCANS | CLP_WIDENS | CLP_TAKES_PLAIN, CLP_STATE_SUM, NULL},
 };
 /* clang-format on */
 

@@ -15,7 +15,17 @@ enum clp_operator_trait {
     CLP_READS_INDICES = 1 << 7,
     CLP_WIDENS = 1 << 8,      /* turns any plain integers into wide ones, exactly or by wrapping */
     CLP_TAKES_PLAIN = 1 << 9, /* its integer results are never quantized */
+    CLP_RANKS = 1 << 10,      /* the output has the first k of an axis, in order */
+    CLP_INTERPOLATES = 1 << 11, /* the result lies between two neighbours in that order */
+    CLP_SCANS = 1 << 12,        /* each result covers an axis up to its own element */
 };
+
+#define CLP_SELECTS (CLP_RANKS | CLP_INTERPOLATES)
+#define CLP_TAKES_ONE_AXIS (CLP_GIVES_INDEX | CLP_RANKS | CLP_SCANS)
+/* The output has a result for each element of the input, and so may lie over it. */
+#define CLP_KEEPS_SHAPE (CLP_NORMALIZES | CLP_SCANS)
+/* A row of the input gives a row of results, not a single one. */
+#define CLP_GIVES_ROWS (CLP_KEEPS_SHAPE | CLP_RANKS)
 
 /* What is carried from one element to the next: a file in kernels_cl/states/. */
 typedef enum clp_state {
@@ -32,7 +42,7 @@ typedef struct clp_operator {
     unsigned operands; /* a bit for each role that a key may ask for */
     unsigned traits;
     clp_state state;
-    const char *fold; /* kernels_cl/folds/<fold>.cl */
+    const char *fold; /* kernels_cl/operators/<fold>.cl; selecting and scanning have none */
 } clp_operator;
 
 /* NULL for an unknown value. Operators are numbered from 1 without gaps. */

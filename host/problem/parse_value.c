@@ -168,7 +168,7 @@ static bool read_value(const char **at, const clp_key *key, clpool_problem *prob
         *(bool *)field = take(at, '1');
         return *(bool *)field || take(at, '0');
     case CLP_FORM_COUNT:
-        return read_integer(at, 1, INT64_MAX, field);
+        return read_integer(at, key->has ? 0 : 1, INT64_MAX, field);
     case CLP_FORM_REAL:
         /* In the struct, a p of 0 would mean the default. */
         return read_real(at, false, field) && (field != &problem->p || problem->p != 0);
@@ -221,7 +221,8 @@ static void describe_form(const clp_key *key, const clpool_problem *problem, clp
     };
     for (int i = 0; clp_key_word(key, i); i++)
         clp_text_add(text, "%s%s", i ? ", " : "", key->words[i]);
-    clp_text_add(text, "%s", forms[key->form]);
+    const bool takes_zero = key->form == CLP_FORM_COUNT && key->has;
+    clp_text_add(text, "%s", takes_zero ? "a whole number, 0 or more" : forms[key->form]);
     if (key->form == CLP_FORM_TYPE)
         clp_print_types(CLP_NUMBERS | CLP_TYPE_BIT(BOOL), text);
     if (key->form == CLP_FORM_AXES || key->form == CLP_FORM_BROADCAST)

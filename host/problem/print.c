@@ -55,7 +55,7 @@ static void print_strides(const int64_t *strides, int count, clp_text *text)
 
 static int output_rank(const clpool_problem *problem)
 {
-    if (problem->keep_dims || clp_operator_of(problem->op)->traits & (CLP_POOLS | CLP_NORMALIZES))
+    if (problem->keep_dims || clp_operator_of(problem->op)->traits & (CLP_POOLS | CLP_GIVES_ROWS))
         return problem->rank;
     return problem->has_axes ? problem->rank - problem->axis_count : 0;
 }
@@ -76,7 +76,7 @@ static void print_value(const clp_key *key, const clpool_problem *problem, clp_t
             clp_text_add(text, "1");
         break;
     case CLP_FORM_COUNT:
-        if (*(const int64_t *)field)
+        if (key->has || *(const int64_t *)field)
             clp_print_sizes(field, 1, text);
         break;
     case CLP_FORM_REAL:

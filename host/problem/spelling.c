@@ -22,6 +22,10 @@ static const alias operator_aliases[] = {
     {"norm", "l2"},
     {"normalize", "l2_normalize"},
     {"unpool", "max_unpool"},
+    {"median", "quantile"},
+    {"percentile", "quantile"},
+    {"sort", "top_k"},
+    {"prefix_sum", "cumsum"},
     {0},
 };
 static const alias key_aliases[] = {

@@ -12,6 +12,8 @@ static unsigned result_types(const clp_layer *layer)
         return own ? CLP_FLOATS : 0;
     if (clp_layer_is(layer, CLP_NORMALIZES | CLP_GOES_BACK))
         return 0;
+    if (clp_layer_is(layer, CLP_RANKS) && !own)
+        return 0;
     const bool is_plain = (problem->scale == 0 || problem->scale == 1) && problem->zero_point == 0;
     const bool keeps = !clp_layer_is(layer, CLP_TAKES_PLAIN) ||
                        !clp_type_in(problem->type, CLP_CODES) || !clp_states_quantization(problem);
@@ -79,6 +81,9 @@ static clpool_status resolve_operand_type(clp_layer *layer, clp_role role, clpoo
 clpool_status clp_resolve_types(clp_layer *layer, clpool_error *error)
 {
     clpool_problem *problem = &layer->problem;
+    if (clp_layer_is(layer, CLP_SCANS) &&
+        ((problem->scale != 0 && problem->scale != 1) || problem->zero_point))
+        return CLP_REFUSE(error, "'quant' does not apply to cumsum, which takes plain integers");
     const bool needs_out_type = clp_layer_saturates(layer) && !clp_states_quantization(problem);
     if (needs_out_type && !problem->out_type)
         return refuse_unasked_saturation(layer, error);

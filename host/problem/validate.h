@@ -37,6 +37,8 @@ static inline bool clp_states_quantization(const clpool_problem *problem)
            problem->out_scale != 0 || problem->out_zero_point != 0;
 }
 
+#define CLP_DEFAULT_Q 0.5
+
 static inline double clp_default_eps(clpool_op op)
 {
     return op == CLPOOL_OP_L2_NORMALIZE ? 1e-12 : 1e-5;

@@ -46,10 +46,9 @@ static clpool_status check_fit(const clp_draft *draft, const clp_variant *varian
 {
     const clp_layer *layer = draft->layer;
     static const char *const deeds[] = {
-        [CLP_FORM_WINDOWS] = "slides windows",
-        [CLP_FORM_REDUCTION] = "reduces whole axes",
-        [CLP_FORM_NORMALIZATION] = "normalizes",
-        [CLP_FORM_GOING_BACK] = "goes back through a pool",
+        [CLP_FORM_WINDOWS] = "slides windows",   [CLP_FORM_REDUCTION] = "reduces whole axes",
+        [CLP_FORM_NORMALIZATION] = "normalizes", [CLP_FORM_GOING_BACK] = "goes back through a pool",
+        [CLP_FORM_SELECTION] = "selects",        [CLP_FORM_SCAN] = "keeps running sums",
     };
     if (variant->form != draft->geometry.form)
         return CLP_DECLINE(error, "it %s, and this problem %s", deeds[variant->form],

@@ -94,7 +94,7 @@ typedef struct clp_product_shape {
     float weight, scale;
 } clp_product_shape;
 
-#define CLP_MAX_LAUNCHES 4
+#define CLP_MAX_LAUNCHES 10
 #define CLP_MAX_SOURCES 48
 #define CLP_SCRATCH_ALIGNMENT 16
 #define CLP_CHOICE_TEXT_SIZE 192
@@ -130,6 +130,8 @@ typedef enum clp_form {
     CLP_FORM_REDUCTION,
     CLP_FORM_NORMALIZATION,
     CLP_FORM_GOING_BACK,
+    CLP_FORM_SELECTION,
+    CLP_FORM_SCAN,
 } clp_form;
 
 typedef struct clp_draft clp_draft;

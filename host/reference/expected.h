@@ -21,14 +21,14 @@ typedef struct clp_expected {
     double excuse;    /* this much more error; if it is infinite, any result */
 } clp_expected;
 
-/* Receives the result at a position of the dense output, with a max pool's index. */
+/* Receives the result at a position of the dense output, with its index if it has one. */
 typedef struct clp_sink {
     void (*take)(void *state, int64_t position, const clp_expected *result, int64_t index);
     void *state;
 } clp_sink;
 
-/* A task is the least that can be worked out alone: a normalization's row, an unpooling's plane,
- * or else one result. */
+/* A task is the least that can be worked out alone: a row of results, an unpooling's plane, or else
+ * one result. */
 int64_t clp_task_count(const clp_layer *layer);
 
 /* Returns roughly how many elements it read, or -1 if it had no memory. */

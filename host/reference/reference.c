@@ -9,8 +9,8 @@ int64_t clp_task_count(const clp_layer *layer)
     if (layer->problem.op == CLPOOL_OP_MAX_UNPOOL)
         return clp_plane_count(layer);
     int64_t count = output->elements;
-    if (count && clp_layer_is(layer, CLP_NORMALIZES))
-        count /= clp_box_of(layer, 0).elements;
+    if (count && clp_layer_is(layer, CLP_GIVES_ROWS))
+        count = layer->tensors[CLP_INPUT].elements / clp_box_of(layer, 0).elements;
     return count;
 }
 
@@ -37,6 +37,11 @@ int64_t clp_do_task(const clp_layer *layer, const clpool_tensors *tensors, int64
     clp_box_find_absent(&box, tensors);
     if (clp_layer_is(layer, CLP_NORMALIZES)) {
         clp_normalize(layer, tensors, &box, sink);
+    } else if (clp_layer_is(layer, CLP_SCANS)) {
+        clp_add_running(layer, tensors->input, &box, sink);
+    } else if (clp_layer_is(layer, CLP_SELECTS)) {
+        if (!clp_select(layer, tensors, &box, task, sink))
+            return -1;
     } else {
         int64_t winner = 0;
         const clp_expected result = fold(layer, tensors, &box, &winner);

@@ -147,6 +147,16 @@ int64_t clp_box_index(const clp_layer *layer, const clp_box *box, int64_t ordina
     return index;
 }
 
+int64_t clp_result_position(const clp_box *row, int64_t ordinal)
+{
+    const clp_layer *layer = row->layer;
+    int64_t position = 0;
+    for (int axis = 0; axis < row->rank; axis++)
+        position = position * layer->info.output_shape[axis] +
+                   (reduces(&layer->problem, axis) ? ordinal : row->first[axis]);
+    return position;
+}
+
 clp_walk clp_walk_start(const clp_box *box)
 {
     const int64_t *stride = box->layer->tensors[CLP_INPUT].stride;

@@ -32,6 +32,9 @@ void clp_windows_over(const clpool_problem *problem, int axis, int64_t place, in
 /* The index that a result reports for the box's element number `ordinal`, in row order. */
 int64_t clp_box_index(const clp_layer *layer, const clp_box *box, int64_t ordinal);
 
+/* Where a row along one axis has its result number `ordinal`, in the dense output. */
+int64_t clp_result_position(const clp_box *row, int64_t ordinal);
+
 /* Visits a box in row order, a run along its last long axis at a time. */
 typedef struct clp_walk {
     const clp_box *box;

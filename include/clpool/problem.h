@@ -44,6 +44,9 @@ typedef enum clpool_op {
     CLPOOL_OP_MAX_UNPOOL = 28,
     CLPOOL_OP_MAX_POOL_GRAD = 29,
     CLPOOL_OP_AVG_POOL_GRAD = 30,
+    CLPOOL_OP_TOP_K = 31,
+    CLPOOL_OP_QUANTILE = 32,
+    CLPOOL_OP_CUMSUM = 33,
 } clpool_op;
 
 typedef enum clpool_type {
@@ -176,8 +179,15 @@ typedef struct clpool_problem {
     clpool_type bias_type;
     bool has_weight_shape;
     bool has_bias_shape;
-    bool skip_nan;        /* a NaN is absent, like an element whose mask is false */
-    uint8_t reserved2[5]; /* zero */
+    bool skip_nan; /* a NaN is absent, like an element whose mask is false */
+
+    bool smallest;  /* top_k */
+    bool exclusive; /* cumsum: each sum leaves its own element out */
+    bool reverse;   /* cumsum: the sums start at the end of the axis */
+    bool has_k;
+    bool has_q;
+    int64_t k; /* top_k needs it */
+    double q;  /* quantile; default: 0.5 */
 } clpool_problem;
 
 /* What a problem reads and writes. The caller sets struct_size. */
@@ -191,7 +201,8 @@ typedef struct clpool_problem_info {
     /* From a tensor's first byte to its last, with the gaps that a pitch or strides leave. */
     uint64_t input_bytes;
     uint64_t output_bytes;
-    /* Indices have the shape of their pool's output and are always dense. 0 without them. */
+    /* Indices have the shape of the output, or their pool's, and are always dense. 0 without them.
+     */
     uint64_t indices_bytes;
     /* How many of input_bytes lie before the element whose indices are all 0, which is the one
      * that a pointer or an offset names. Only negative strides put any there. */
@@ -210,7 +221,7 @@ typedef struct clpool_tensors {
     size_t struct_size;
     const void *input;
     void *output;
-    void *indices;      /* written by max_pool; only read by max_pool_grad and max_unpool */
+    void *indices;      /* written by max_pool and top_k; read by max_pool_grad and max_unpool */
     const void *mask;   /* a byte for each element: 0 where the input's is absent */
     const void *weight; /* in weight_type, as the bias is in bias_type */
     const void *bias;

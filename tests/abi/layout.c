@@ -326,8 +326,14 @@ AT(732, bias_type);
 AT(736, has_weight_shape);
 AT(737, has_bias_shape);
 AT(738, skip_nan);
-AT(739, reserved2);
-ENDS(744);
+AT(739, smallest);
+AT(740, exclusive);
+AT(741, reverse);
+AT(742, has_k);
+AT(743, has_q);
+AT(744, k);
+AT(752, q);
+ENDS(760);
 #undef STRUCT
 
 #define STRUCT clpool_problem_info
@@ -422,6 +428,7 @@ KEEPS(CLPOOL_CHOICE_SHIPPED_TUNING, 3);
 KEEPS(CLPOOL_PROGRAM_MEMORY_CACHE, 3);
 KEEPS(CLPOOL_OP_STD, 20);
 KEEPS(CLPOOL_OP_AVG_POOL_GRAD, 30);
+KEEPS(CLPOOL_OP_CUMSUM, 33);
 KEEPS(CLPOOL_TYPE_BOOL, 9);
 KEEPS(CLPOOL_TYPE_F64, 13);
 KEEPS(CLPOOL_LAYOUT_NCHW, 1);

@@ -23,6 +23,25 @@ static clpool_error refusal_of(const char *text)
 static const char *const refusals[][2] = {
     {"empty", " "},
     {"'maxpool'", "maxpool type=f32 shape=1x4x1 kernel=2"},
+    {"needs 'k'", "top_k type=f32 shape=5"},
+    {"'k' is 6: it must be from 0 to 5", "top_k type=f32 shape=9x5 axes=1 k=6"},
+    {"'k' cannot be '-1'", "top_k type=f32 shape=5 k=-1"},
+    {"'k' does not apply", "max type=f32 shape=5 k=1"},
+    {"'axes' names 2 axes", "top_k type=f32 shape=5x5x5 axes=0,1 k=1"},
+    {"'keep_dims'", "top_k type=f32 shape=5 k=1 keep_dims=1"},
+    {"'skip_nan'", "top_k type=f32 shape=5 k=1 skip_nan=1"},
+    {"'index_base'", "top_k type=f32 shape=5 k=1 indices=1 index_base=tensor"},
+    {"'index_type'", "top_k type=u8 shape=2147483649 k=1 indices=1 index_type=s32"},
+    {"'out_quant'", "top_k type=u8 shape=5 k=1 out_quant=2,0"},
+    {"'q' is 1.5", "quantile type=f32 shape=5 q=1.5"},
+    {"'q' is -0.1", "quantile type=f32 shape=5 q=-0.1"},
+    {"'q' cannot be 'nan'", "quantile type=f32 shape=5 q=nan"},
+    {"'out_type'", "quantile type=u16 shape=5"},
+    {"'axes' is all", "cumsum type=f32 shape=5x5"},
+    {"'quant'", "cumsum type=u8 shape=5 quant=0.5,0 out_type=f32"},
+    {"needs 'out_type'", "cumsum type=u8 shape=5"},
+    {"'act'", "cumsum type=f32 shape=5 act=relu"},
+    {"'reverse'", "sum type=f32 shape=5 reverse=1"},
     {"'type' is missing", "mean shape=2"},
     {"'shape' is missing", "mean type=f32"},
     {"f64, u8, s8, u16, s16, u32, s32, u64, s64 or bool", "mean type=f8 shape=2"},
@@ -218,11 +237,14 @@ static const char *const bad_keys[][2] = {
 START_TEST(an_error_quotes_its_key_alone)
 {
     const char *bad_key = bad_keys[_i][0];
-    const clpool_error error = refusal_of(bad_keys[_i][1]);
+    clpool_error error = refusal_of(bad_keys[_i][1]);
     char quoted[32];
     snprintf(quoted, sizeof quoted, "'%s'", bad_key);
     ck_assert_msg(strstr(error.message, quoted), "no %s in: %s", quoted, error.message);
     ck_assert_msg(!strchr(error.message, '='), "echoes the line: %s", error.message);
+    char *operator_with_a_key_in_it = strstr(error.message, "quantile");
+    if (operator_with_a_key_in_it)
+        *operator_with_a_key_in_it = '_';
     for (const clp_key *key = clp_keys; key->name; key++) {
         /* One letter is in any sentence, and a key may be part of the bad one. */
         if (strlen(key->name) > 1 && !strstr(bad_key, key->name))
@@ -271,8 +293,9 @@ static const struct taker {
 } takers[] = {
     {" avg_pool ", "fc", "ff cf wf bf"},
     {" max_pool min_pool mean max min ", "fcw", "ff cf wf bf"},
-    {" sum sum_pool prod l1 sum_square ", "fcw", "ff cf wf bf cw ww bw"},
-    {" l2_pool lp_pool l2 log_sum log_sum_exp var std ", "f", "ff cf wf bf"},
+    {" sum sum_pool prod l1 sum_square cumsum ", "fcw", "ff cf wf bf cw ww bw"},
+    {" l2_pool lp_pool l2 log_sum log_sum_exp var std quantile ", "f", "ff cf wf bf"},
+    {" top_k ", "fcw", "ff cf wf"},
     {" argmax argmin ", "fcw", ""},
     {" any all ", "b", ""},
     {" softmax log_softmax layer_norm rms_norm l2_normalize ", "f", "ff"},
@@ -286,7 +309,10 @@ static void check_pair(const char *op, const struct taker *taker, clpool_type fr
         from == to ? strchr(taker->keeps, kinds[0]) : strstr(taker->converts, kinds);
     char text[128];
     snprintf(text, sizeof text, "%s type=%s out_type=%s shape=1x2x1 %s", op, clpool_type_name(from),
-             clpool_type_name(to), strstr(op, "pool") ? "kernel=2" : "axes=1");
+             clpool_type_name(to),
+             strstr(op, "pool")    ? "kernel=2"
+             : strstr(op, "top_k") ? "axes=1 k=1"
+                                   : "axes=1");
     clpool_problem problem = {.struct_size = sizeof problem};
     if (is_taken)
         ASSERT_OK(clpool_problem_parse(text, &problem, &error));
@@ -347,7 +373,7 @@ START_TEST(structs_are_refused_for_what_text_cannot_say)
     ASSERT_REFUSES(mean, bad.axes[0] = INT32_MIN, "axes");
     ASSERT_REFUSES(mean, bad.out_type = 77, "out_type");
     ASSERT_REFUSES(mean, bad.reserved_tail[5] = 1, "reserved");
-    ASSERT_REFUSES(mean, bad.reserved2[4] = 1, "reserved");
+    ASSERT_REFUSES(mean, bad.k = 1, "'k'");
     ASSERT_REFUSES(mean, bad.bias_type = 77, "bias_type");
     ASSERT_REFUSES(mean, bad.weight_shape[0] = 1, "weight_shape");
     ASSERT_REFUSES(mean, bad.in_strides[3] = 1, "past the input's rank");
@@ -364,7 +390,7 @@ Suite *make_suite(void)
     TCase *tests = add_case(suite, "refusals");
     tcase_add_loop_test(tests, the_message_names_the_cause, 0, CLP_COUNT_OF(refusals));
     tcase_add_loop_test(tests, an_error_quotes_its_key_alone, 0, CLP_COUNT_OF(bad_keys));
-    tcase_add_loop_test(tests, each_operator_takes_its_types_only, 1, CLPOOL_OP_AVG_POOL_GRAD + 1);
+    tcase_add_loop_test(tests, each_operator_takes_its_types_only, 1, CLPOOL_OP_CUMSUM + 1);
     tcase_add_loop_test(tests, an_unknown_name_gets_the_nearest, 0, CLP_COUNT_OF(slips));
     tcase_add_test(tests, structs_are_refused_for_what_text_cannot_say);
     return suite;

@@ -64,6 +64,13 @@ static void draw_axes(uint64_t *state, clpool_problem *problem)
     problem->keep_dims = below(state, 2);
     problem->tie = (clpool_tie)seldom_below(state, 2);
     problem->correction = seldom_real(state);
+    problem->has_k = problem->op == CLPOOL_OP_TOP_K;
+    problem->k = problem->has_k ? below(state, 4) : 0;
+    problem->smallest = problem->has_k && below(state, 2);
+    problem->has_q = problem->op == CLPOOL_OP_QUANTILE && below(state, 2);
+    problem->q = problem->has_q ? below(state, 11) / 10.0 : 0;
+    problem->exclusive = problem->op == CLPOOL_OP_CUMSUM && below(state, 2);
+    problem->reverse = problem->op == CLPOOL_OP_CUMSUM && below(state, 2);
 }
 
 static void draw_operands(uint64_t *state, clpool_problem *problem)
@@ -98,7 +105,7 @@ static void draw_operands(uint64_t *state, clpool_problem *problem)
 static clpool_problem draw_problem(uint64_t *state)
 {
     clpool_problem problem = {.struct_size = sizeof problem};
-    problem.op = (clpool_op)(1 + below(state, CLPOOL_OP_AVG_POOL_GRAD));
+    problem.op = (clpool_op)(1 + below(state, CLPOOL_OP_CUMSUM));
     problem.type = (clpool_type)(1 + below(state, CLPOOL_TYPE_F64));
     const bool pools = clp_operator_of(problem.op)->traits & CLP_POOLS;
     problem.rank = pools ? 3 + below(state, 3) : below(state, CLPOOL_MAX_RANK + 1);

@@ -390,6 +390,31 @@ static const written_case backward[] = {
               "0 4 3 0 0 8 7 0", .indices = "2 1 6 5"),
     CASE_WITH("max_unpool type=f32 shape=1x1x4 depth=2 index_base=tensor", "2 4", "0 2 4 0", .indices = "1 2"),
 };
+
+static const written_case selected[] = {
+    CASE_WITH("top_k type=f32 shape=7 k=6 indices=1", "-0 inf 0 nan -inf inf -1", "nan inf inf 0 0 -1", .indices = "3 1 5 0 2 6"),
+    CASE_WITH("top_k type=f16 shape=5 k=5 smallest=1 indices=1", "nan 0 -0 -nan -2", "-2 0 0 nan nan", .indices = "4 1 2 0 3"),
+    CASE_WITH("top_k type=s8 shape=3x2 axes=0 k=2 indices=1 index_type=s32", "1 -128 7 -3 7 -3", "7 -3 7 -3", .indices = "1 1 2 2"),
+    CASE("top_k type=u64 shape=3 k=2", "1 18446744073709551615 9223372036854775807", "18446744073709551615 9223372036854775807"),
+    CASE("top_k type=u8 shape=3 k=1 quant=0.5,10 out_type=f32", "3 20 11", "5"),
+    CASE("top_k type=f32 shape=2x2 axes=1 k=0", "1 2 3 4", ""),
+    CASE("quantile type=f32 shape=2x4 axes=1", "9 1 4 2 1 nan 2 3", "3 nan"),
+    CASE("quantile type=f32 shape=2x4 axes=1 skip_nan=1 q=0.25", "nan*4 1 nan 2 3", "nan 1.5"),
+    CASE_WITH("quantile type=u8 shape=2x3 mask=1x3 out_type=f32", "1 200 2 8 200 4", "3", .mask = "1 0 1"),
+    CASE("quantile type=f32 shape=4x2 axes=1", "1 inf -inf inf inf inf -3e38 3e38", "inf nan inf 0"),
+    /* In binary64, 0.1 times 10 is 1, so the third element has no part in it. */
+    CASE("quantile type=f32 shape=11 q=0.1", "1 2 inf*9", "2"),
+    CASE("quantile type=f64 shape=2x0 axes=1", "", "nan nan"),
+};
+
+static const written_case running[] = {
+    CASE("cumsum type=f32 shape=2x3 axes=1", "1 2 3 inf 1 -inf", "1 3 6 inf inf nan"),
+    CASE("cumsum type=f32 shape=3x2 axes=0 exclusive=1", "1 2 3 4 nan 6", "0 0 1 2 4 6"),
+    CASE("cumsum type=s32 shape=3 exclusive=1 reverse=1", "5 2147483647 1", "-2147483648 1 0"),
+    CASE("cumsum type=f32 shape=4", "3e38 3e38 -3e38 -3e38", "3e38 inf 3e38 0"),
+    CASE("cumsum type=s8 shape=3 out_type=s8", "100 100 -100", "100 127 100"),
+    CASE("cumsum type=bool shape=3 reverse=1 out_type=s64", "2 0 1", "2 1 1"),
+};
 /* clang-format on */
 
 static bool same_element(clpool_type type, const void *got, const void *want, int64_t at)
@@ -457,6 +482,8 @@ TEST_TABLE(shaped_operands)
 TEST_TABLE(absent)
 TEST_TABLE(nothing_present)
 TEST_TABLE(backward)
+TEST_TABLE(selected)
+TEST_TABLE(running)
 
 Suite *make_suite(void)
 {
@@ -474,6 +501,8 @@ Suite *make_suite(void)
     tcase_add_loop_test(values, test_absent, 0, CLP_COUNT_OF(absent));
     tcase_add_loop_test(values, test_nothing_present, 0, CLP_COUNT_OF(nothing_present));
     tcase_add_loop_test(values, test_backward, 0, CLP_COUNT_OF(backward));
+    tcase_add_loop_test(values, test_selected, 0, CLP_COUNT_OF(selected));
+    tcase_add_loop_test(values, test_running, 0, CLP_COUNT_OF(running));
     tcase_add_test(values, a_normalization_may_overwrite_its_input);
     add_bound_tests(add_case(suite, "bounds"));
     add_absence_tests(add_case(suite, "absence"));

@@ -92,5 +92,8 @@ void clp_rank_for_cpu(const clp_layer *layer, const clp_geometry *geometry, clp_
                        "with few channels, vectors run across the width");
         clp_prefer(order, &clp_cpu_gather, "vectors of channels, straight from each window");
         break;
+    case CLP_FORM_SELECTION:
+    case CLP_FORM_SCAN:
+        break;
     }
 }

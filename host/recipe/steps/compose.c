@@ -251,7 +251,7 @@ static void add_types(clp_draft *draft)
             clp_add_source(draft, "types", kernel_types[type].fragment);
 }
 
-void clp_compose_fold(clp_draft *draft, const int64_t steps[CLP_STRIDE_KINDS])
+void clp_compose_types(clp_draft *draft, const int64_t steps[CLP_STRIDE_KINDS])
 {
     define_elements(draft);
     define_arithmetic(draft);
@@ -270,6 +270,11 @@ void clp_compose_fold(clp_draft *draft, const int64_t steps[CLP_STRIDE_KINDS])
     if (!clp_is_cpu_family(draft))
         clp_add_source(draft, "gpu", "words");
     add_types(draft);
+}
+
+void clp_compose_fold(clp_draft *draft, const int64_t steps[CLP_STRIDE_KINDS])
+{
+    clp_compose_types(draft, steps);
     if (draft->fold.uses_math)
         clp_add_source(draft, "math",
                        clp_is_cpu_family(draft) && !draft->layer->is_wide ? "polynomial"

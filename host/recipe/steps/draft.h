@@ -163,8 +163,10 @@ int64_t clp_most_lanes(const clp_draft *draft);
 clpool_status clp_pick_lanes(clp_draft *draft, int64_t fallback, clpool_error *error);
 /* NAME_ELEM and NAME_DECODE. */
 void clp_define_stored(clp_draft *draft, const char *name, clpool_type type);
-/* Adds the types, the state and the loads and stores, once the lanes, the fold and `several` are
- * settled. `steps` are each tensor's strides from lane to lane. */
+/* Adds the constants, the job and the types, once the lanes, the fold and `several` are settled.
+ * `steps` are each tensor's strides from lane to lane. */
+void clp_compose_types(clp_draft *draft, const int64_t steps[CLP_STRIDE_KINDS]);
+/* The same, and then the state and the loads and stores. */
 void clp_compose_fold(clp_draft *draft, const int64_t steps[CLP_STRIDE_KINDS]);
 
 /* compose_geometry.c. Each adds all that comes before a skeleton, the fold included. */

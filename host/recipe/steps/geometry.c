@@ -10,7 +10,7 @@ static void weigh_positions(const clp_layer *layer, int64_t position[CLPOOL_MAX_
     int64_t weight = 1;
     for (int axis = problem->rank - 1; axis >= 0; axis--) {
         const bool is_spatial = axis != 0 && axis != clp_channel_axis(problem);
-        const bool counts = clp_layer_is(layer, CLP_GIVES_INDEX)
+        const bool counts = clp_layer_is(layer, CLP_TAKES_ONE_AXIS)
                                 ? (layer->reduced_axes >> axis) & 1
                                 : layer->tensors[CLP_INDICES].type &&
                                       (is_spatial || problem->index_base == CLPOOL_INDEX_TENSOR);
@@ -77,6 +77,10 @@ static clp_form form_of(const clp_layer *layer)
         return CLP_FORM_NORMALIZATION;
     if (clp_layer_is(layer, CLP_GOES_BACK))
         return CLP_FORM_GOING_BACK;
+    if (clp_layer_is(layer, CLP_SELECTS))
+        return CLP_FORM_SELECTION;
+    if (clp_layer_is(layer, CLP_SCANS))
+        return CLP_FORM_SCAN;
     const bool slides = clp_layer_is(layer, CLP_POOLS) && !layer->problem.depth &&
                         !one_window_covers_the_input(layer);
     return slides ? CLP_FORM_WINDOWS : CLP_FORM_REDUCTION;

@@ -30,12 +30,10 @@ static void gather_axes(const clp_layer *layer, const int64_t *position, clp_red
             for (int kind = 0; kind < CLP_STRIDE_KINDS; kind++)
                 axis.stride[kind] *= problem->depth;
         }
-        if (!reduced) {
+        if (!reduced || clp_layer_is(layer, CLP_GIVES_ROWS)) {
             axis.stride[CLP_OUTPUT] = tensors[CLP_OUTPUT].stride[output_axis];
             axis.stride[CLP_INDICES] = tensors[indices].stride[output_axis];
         }
-        if (reduced && clp_layer_is(layer, CLP_NORMALIZES))
-            axis.stride[CLP_OUTPUT] = tensors[CLP_OUTPUT].stride[i];
         clp_axes_add(reduced ? &reduction->reduced : &reduction->kept, axis);
     }
 }
@@ -74,7 +72,7 @@ clp_reduction clp_reduction_of(const clp_layer *layer, const int64_t *position)
     gather_axes(layer, position, &reduction);
     reduction.outputs = clp_axes_size(kept, 0);
     reduction.count = clp_axes_size(reduced, 0);
-    if (clp_layer_is(layer, CLP_NORMALIZES) && !reduction.count)
+    if (!layer->info.output_elements)
         reduction.outputs = 0;
     if (!reduction.outputs || !reduction.count) {
         /* Nothing is read, so the output sets the order. */
