@@ -9,5 +9,6 @@ library_sources += files(
   'pytorch_reductions.c',
   'tensorflow.c',
   'tflite.c',
+  'tflite_selection.c',
   'translate.c',
 )

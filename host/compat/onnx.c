@@ -11,6 +11,8 @@ typedef enum form {
     POSITION,
     UNPOOLING,
     NORMALIZATION,
+    SELECTION,
+    SCAN,
 } form;
 
 typedef struct onnx_operator {
@@ -50,6 +52,8 @@ static const onnx_operator operators[] = {
     {"LayerNormalization", CLPOOL_OP_LAYER_NORM, NORMALIZATION, CLP_FLOATS},
     {"RMSNormalization", CLPOOL_OP_RMS_NORM, NORMALIZATION, CLP_FLOATS},
     {"LpNormalization", CLPOOL_OP_L2_NORMALIZE, NORMALIZATION, CLP_FLOATS},
+    {"TopK", CLPOOL_OP_TOP_K, SELECTION, CLP_NUMBERS},
+    {"CumSum", CLPOOL_OP_CUMSUM, SCAN, ARITHMETIC},
 };
 
 static bool has_affine_step(clpool_op op)
@@ -81,18 +85,22 @@ static clpool_status check_attributes(const clpool_onnx_node *node, const onnx_o
         {"ceil_mode", node->ceil_mode, windowed},
         {"count_include_pad", node->count_include_pad, windowed && op->op == CLPOOL_OP_AVG_POOL},
         {"storage_order", node->storage_order, max_pool},
-        {"indices", node->indices, max_pool},
+        {"indices", node->indices, max_pool || op->form == SELECTION},
         {"p", node->p, op->op == CLPOOL_OP_LP_POOL || op->op == CLPOOL_OP_L2_NORMALIZE},
         {"channels_last", node->channels_last, pools},
         {"axes", node->axes.count, op->form == REDUCTION},
         {"noop_with_empty_axes", node->noop_with_empty_axes, op->form == REDUCTION},
         {"keepdims", node->keepdims || node->has_keepdims,
          op->form == REDUCTION || op->form == POSITION},
-        {"axis", node->axis || node->has_axis, op->form == POSITION || op->form == NORMALIZATION},
+        {"axis", node->axis || node->has_axis, !pools && !unpools && op->form != REDUCTION},
         {"select_last_index", node->select_last_index, op->form == POSITION},
         {"output_shape", node->output_shape.count, unpools},
         {"epsilon", node->epsilon != 0 || node->has_epsilon, has_affine_step(op->op)},
         {"bias", node->bias, op->op == CLPOOL_OP_LAYER_NORM},
+        {"k", node->k, op->form == SELECTION},
+        {"largest", node->largest || node->has_largest, op->form == SELECTION},
+        {"exclusive", node->exclusive, op->form == SCAN},
+        {"reverse", node->reverse, op->form == SCAN},
     };
     return clp_require_known(op->name, attributes, CLP_COUNT_OF(attributes), error);
 }
@@ -107,6 +115,11 @@ static clpool_status take_quantization(const clpool_onnx_node *node, const onnx_
             draft->round = CLPOOL_ROUND_ZERO;
         return clp_require_type(op->name, draft, op->plain_types, error);
     }
+    if (op->form == SCAN)
+        return CLP_REFUSE(error, "%s does not take a quantized tensor", op->name);
+    if (op->form == SELECTION)
+        return clp_keep_quantization(
+            op->name, (clp_quantization){node->y_scale, node->y_zero_point}, 0, draft, error);
     draft->out_scale = node->y_scale;
     draft->out_zero_point = node->y_zero_point;
     const bool averages = clp_operator_of(op->op)->traits & CLP_AVERAGES;
@@ -245,6 +258,27 @@ static clpool_status take_reduction(const clpool_onnx_node *node, const onnx_ope
     return clp_take_axes("axes", node->axes, draft, error);
 }
 
+static clpool_status take_selection(const clpool_onnx_node *node, clpool_problem *draft,
+                                    clpool_error *error)
+{
+    const int64_t axis = node->axis || node->has_axis ? node->axis : -1;
+    draft->k = node->k;
+    draft->has_k = true;
+    draft->smallest = node->has_largest && !node->largest;
+    draft->indices = node->indices;
+    return clp_take_axes("axis", (clpool_list){&axis, 1}, draft, error);
+}
+
+static clpool_status take_scan(const clpool_onnx_node *node, clpool_problem *draft,
+                               clpool_error *error)
+{
+    CLP_TRY(clp_require_within("exclusive", node->exclusive, 0, 1, error));
+    CLP_TRY(clp_require_within("reverse", node->reverse, 0, 1, error));
+    draft->exclusive = node->exclusive;
+    draft->reverse = node->reverse;
+    return clp_take_axes("axis", (clpool_list){&node->axis, 1}, draft, error);
+}
+
 static clpool_status take_operator(const clpool_onnx_node *node, const onnx_operator *op,
                                    clpool_problem *draft, clpool_error *error)
 {
@@ -256,6 +290,10 @@ static clpool_status take_operator(const clpool_onnx_node *node, const onnx_oper
         return take_unpooling(node, op, draft, error);
     case NORMALIZATION:
         return take_normalization(node, draft, error);
+    case SELECTION:
+        return take_selection(node, draft, error);
+    case SCAN:
+        return take_scan(node, draft, error);
     default:
         return take_reduction(node, op, draft, error);
     }
@@ -265,9 +303,9 @@ static clpool_status read_node(const clpool_onnx_node *node, clpool_onnx_node *g
                                clpool_error *error)
 {
     static const bool unset[sizeof given->reserved];
-    CLP_TRY(clp_sized_read(given, offsetof(clpool_onnx_node, reserved_tail), node,
-                           "clpool_onnx_node", error));
-    if (memcmp(given->reserved, unset, sizeof unset) != 0)
+    CLP_TRY(clp_sized_read(given, offsetof(clpool_onnx_node, reserved2), node, "clpool_onnx_node",
+                           error));
+    if (memcmp(given->reserved, unset, sizeof unset) != 0 || given->reserved_tail)
         return CLP_FAIL(error, CLPOOL_UNSUPPORTED,
                         "the clpool_onnx_node sets a field from a newer clpool");
     if (!given->op_type)

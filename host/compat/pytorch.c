@@ -8,6 +8,7 @@ typedef enum form {
     ADAPTIVE,
     REDUCTION,
     NORMALIZATION,
+    SELECTION,
 } form;
 
 typedef struct torch_function {
@@ -46,6 +47,10 @@ static const torch_function functions[] = {
     {"layer_norm", CLPOOL_OP_LAYER_NORM, NORMALIZATION, CLP_FLOATS},
     {"rms_norm", CLPOOL_OP_RMS_NORM, NORMALIZATION, CLP_FLOATS},
     {"normalize", CLPOOL_OP_L2_NORMALIZE, NORMALIZATION, CLP_FLOATS},
+    {"topk", CLPOOL_OP_TOP_K, SELECTION, NUMBERS},
+    {"quantile", CLPOOL_OP_QUANTILE, REDUCTION, CLP_TYPE_BIT(F32) | CLP_TYPE_BIT(F64)},
+    {"nanquantile", CLPOOL_OP_QUANTILE, REDUCTION, CLP_TYPE_BIT(F32) | CLP_TYPE_BIT(F64)},
+    {"cumsum", CLPOOL_OP_CUMSUM, REDUCTION, EVERY_TYPE},
 };
 
 #define OP(name) (UINT64_C(1) << CLPOOL_OP_##name)
@@ -93,17 +98,33 @@ static clpool_status check_arguments(const clpool_pytorch_call *call,
         {"norm_type", call->norm_type != 0 || call->has_norm_type,
          op & (OP(LP_POOL) | OP(L2) | OP(L2_NORMALIZE))},
         {"dim", call->dim.count || call->has_dim, !is_pool(function) && !is_affine},
-        {"keepdim", call->keepdim, function->form == REDUCTION},
+        {"keepdim", call->keepdim, function->form == REDUCTION && op != OP(CUMSUM)},
         {"correction", call->correction != 0 || call->has_correction, op & (OP(VAR) | OP(STD))},
         {"dtype", call->dtype,
-         op & (OP(MEAN) | OP(SUM) | OP(PROD) | OP(L2) | OP(SOFTMAX) | OP(LOG_SOFTMAX))},
+         op &
+             (OP(MEAN) | OP(SUM) | OP(PROD) | OP(L2) | OP(SOFTMAX) | OP(LOG_SOFTMAX) | OP(CUMSUM))},
         {"mask_shape", call->mask_shape.count, op & (OP(MEAN) | OP(SUM) | OP(MAX))},
         {"normalized_shape", call->normalized_shape.count, is_affine},
         {"weight", call->weight, is_affine},
         {"bias", call->bias, op == OP(LAYER_NORM)},
         {"eps", call->eps != 0 || call->has_eps, is_affine || op == OP(L2_NORMALIZE)},
+        {"k", call->k, op == OP(TOP_K)},
+        {"largest", call->largest || call->has_largest, op == OP(TOP_K)},
+        {"q", call->q != 0, op == OP(QUANTILE)},
     };
     return clp_require_known(call->function, arguments, CLP_COUNT_OF(arguments), error);
+}
+
+static clpool_status read_call(const clpool_pytorch_call *call, clpool_pytorch_call *given,
+                               clpool_error *error)
+{
+    static const uint8_t unset[sizeof given->reserved];
+    CLP_TRY(clp_sized_read(given, offsetof(clpool_pytorch_call, reserved2), call,
+                           "clpool_pytorch_call", error));
+    if (memcmp(given->reserved, unset, sizeof unset) != 0)
+        return CLP_FAIL(error, CLPOOL_UNSUPPORTED,
+                        "the clpool_pytorch_call sets a field from a newer clpool");
+    return CLPOOL_OK;
 }
 
 clpool_status clpool_from_pytorch(const clpool_pytorch_call *call, const clpool_tensor *input,
@@ -111,7 +132,7 @@ clpool_status clpool_from_pytorch(const clpool_pytorch_call *call, const clpool_
 {
     clpool_pytorch_call given;
     clpool_problem draft;
-    CLP_TRY(CLP_READ_TO_RESERVED(given, call, clpool_pytorch_call, error));
+    CLP_TRY(read_call(call, &given, error));
     CLP_TRY(clp_draft_start(input, &draft, error));
     if (!given.function)
         return CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT, "the function's name is NULL");
@@ -128,6 +149,8 @@ clpool_status clpool_from_pytorch(const clpool_pytorch_call *call, const clpool_
         CLP_TRY(clp_take_torch_pool(&given, function->form == ADAPTIVE, spatial, &draft, error));
     else if (function->form == REDUCTION)
         CLP_TRY(clp_take_torch_reduction(&given, &draft, error));
+    else if (function->form == SELECTION)
+        CLP_TRY(clp_take_torch_top_k(&given, &draft, error));
     else
         CLP_TRY(clp_take_torch_normalization(&given, &draft, error));
     return clp_draft_finish(&draft, problem, error);

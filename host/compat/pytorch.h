@@ -8,6 +8,8 @@ clpool_status clp_take_torch_pool(const clpool_pytorch_call *call, bool adaptive
                                   clpool_problem *draft, clpool_error *error);
 clpool_status clp_take_torch_reduction(const clpool_pytorch_call *call, clpool_problem *draft,
                                        clpool_error *error);
+clpool_status clp_take_torch_top_k(const clpool_pytorch_call *call, clpool_problem *draft,
+                                   clpool_error *error);
 clpool_status clp_take_torch_normalization(const clpool_pytorch_call *call, clpool_problem *draft,
                                            clpool_error *error);
 

@@ -1,4 +1,4 @@
-/* PyTorch's reductions and normalizations. */
+/* PyTorch's functions along a dim. */
 #include "compat/pytorch.h"
 
 #include "base/arithmetic.h"
@@ -6,6 +6,7 @@
 
 #include <float.h>
 #include <inttypes.h>
+#include <string.h>
 
 /* Without a dim, a position counts through the whole tensor. */
 static clpool_status flatten(clpool_problem *draft, clpool_error *error)
@@ -32,7 +33,12 @@ static clpool_status take_dim(const clpool_pytorch_call *call, clpool_problem *d
                               clpool_error *error)
 {
     const bool gives_index = clp_operator_of(draft->op)->traits & CLP_GIVES_INDEX;
-    if (call->dim.count > 1 && (gives_index || draft->op == CLPOOL_OP_PROD || is_softmax(draft)))
+    const bool takes_one =
+        clp_operator_of(draft->op)->traits & (CLP_TAKES_ONE_AXIS | CLP_SELECTS) ||
+        draft->op == CLPOOL_OP_PROD || is_softmax(draft);
+    if (!call->dim.count && (is_softmax(draft) || draft->op == CLPOOL_OP_CUMSUM))
+        return CLP_REFUSE(error, "%s needs 'dim'", call->function);
+    if (call->dim.count > 1 && takes_one)
         return CLP_REFUSE(error, "%s takes one 'dim', not %zu", call->function, call->dim.count);
     /* A scalar accepts the dims of a vector. */
     clpool_problem vector = {.rank = 1};
@@ -64,7 +70,7 @@ static double norm_type(const clpool_pytorch_call *call)
 static clpool_status take_dtype(const clpool_pytorch_call *call, clpool_problem *draft,
                                 clpool_error *error)
 {
-    const bool promotes = draft->op == CLPOOL_OP_SUM || draft->op == CLPOOL_OP_PROD;
+    const bool promotes = clp_operator_of(draft->op)->traits & CLP_WIDENS;
     const bool needs_floats = draft->op == CLPOOL_OP_MEAN || draft->op == CLPOOL_OP_LOG_SUM_EXP;
     draft->out_type = call->dtype;
     if (clp_type_in(draft->type, CLP_FLOATS) || !(promotes || needs_floats))
@@ -106,6 +112,11 @@ clpool_status clp_take_torch_reduction(const clpool_pytorch_call *call, clpool_p
         if (draft->type == CLPOOL_TYPE_BOOL)
             draft->op = draft->op == CLPOOL_OP_MAX ? CLPOOL_OP_ANY : CLPOOL_OP_ALL;
     }
+    if (draft->op == CLPOOL_OP_QUANTILE) {
+        draft->q = call->q;
+        draft->has_q = true;
+        draft->skip_nan = strcmp(call->function, "nanquantile") == 0;
+    }
     if (draft->op == CLPOOL_OP_VAR || draft->op == CLPOOL_OP_STD)
         draft->correction = call->correction != 0 || call->has_correction ? call->correction : 1;
     if (norm_type(call) == 1)
@@ -114,6 +125,17 @@ clpool_status clp_take_torch_reduction(const clpool_pytorch_call *call, clpool_p
         return CLP_FAIL(error, CLPOOL_UNSUPPORTED, "vector_norm's ord is %s, not 1 or 2",
                         clp_real_digits(call->norm_type, false).text);
     return CLPOOL_OK;
+}
+
+clpool_status clp_take_torch_top_k(const clpool_pytorch_call *call, clpool_problem *draft,
+                                   clpool_error *error)
+{
+    draft->k = call->k;
+    draft->has_k = draft->indices = true;
+    draft->smallest = call->has_largest && !call->largest;
+    if (call->dim.count)
+        return take_dim(call, draft, error);
+    return clp_take_axes("dim", (clpool_list){(const int64_t[]){-1}, 1}, draft, error);
 }
 
 static clpool_status take_normalized_shape(const clpool_pytorch_call *call, clpool_problem *draft,
@@ -149,9 +171,7 @@ clpool_status clp_take_torch_normalization(const clpool_pytorch_call *call, clpo
     if (norm_type(call) != 2)
         return CLP_FAIL(error, CLPOOL_UNSUPPORTED, "normalize's p is %s, not 2",
                         clp_real_digits(call->norm_type, false).text);
-    if (is_softmax(draft) && !call->dim.count)
-        return CLP_REFUSE(error, "%s needs 'dim'", call->function);
-    if (call->dim.count || call->has_dim)
+    if (is_softmax(draft) || call->dim.count || call->has_dim)
         return take_dim(call, draft, error);
     return clp_take_axes("dim", (clpool_list){(const int64_t[]){1}, 1}, draft, error);
 }

@@ -102,6 +102,28 @@ CLPOOL_API clpool_status clpool_from_tflite_normalization(
     const clpool_tflite_normalization *normalization, const clpool_tensor *input,
     clpool_problem *problem, clpool_error *error);
 
+/* TOPK_V2, along the last axis. Its indices are s32. */
+typedef struct clpool_tflite_top_k {
+    size_t struct_size;
+    int64_t k; /* the value of its second input */
+} clpool_tflite_top_k;
+
+CLPOOL_API clpool_status clpool_from_tflite_top_k(const clpool_tflite_top_k *top_k,
+                                                  const clpool_tensor *input,
+                                                  clpool_problem *problem, clpool_error *error);
+
+typedef struct clpool_tflite_cumsum {
+    size_t struct_size;
+    int32_t axis; /* the value of its second input */
+    bool exclusive;
+    bool reverse;
+    bool reserved[2]; /* zero */
+} clpool_tflite_cumsum;
+
+CLPOOL_API clpool_status clpool_from_tflite_cumsum(const clpool_tflite_cumsum *cumsum,
+                                                   const clpool_tensor *input,
+                                                   clpool_problem *problem, clpool_error *error);
+
 /* What cker's pooling kernels take: PoolParams and the output's size. */
 typedef struct clpool_cker_pool {
     size_t struct_size;
@@ -159,7 +181,7 @@ CLPOOL_API clpool_status clpool_from_nnapi_mean(const clpool_nnapi_mean *mean,
 typedef struct clpool_onnx_node {
     size_t struct_size;
     /* AveragePool, MaxPool, LpPool, their Global forms, MaxUnpool, Reduce..., ArgMax, ArgMin,
-     * Softmax, LogSoftmax, LayerNormalization, RMSNormalization, LpNormalization,
+     * Softmax, LogSoftmax, LayerNormalization, RMSNormalization, LpNormalization, TopK, CumSum,
      * QLinearAveragePool or QLinearGlobalAveragePool. With a quantized input, a
      * plain name stands for that node between DequantizeLinear and QuantizeLinear. */
     const char *op_type;
@@ -173,14 +195,14 @@ typedef struct clpool_onnx_node {
     int64_t count_include_pad;
     int64_t storage_order; /* 1 needs clpool_onnx_order_indices after each run */
     int64_t p;
-    int64_t axis;     /* 0 is the operator's default without has_axis */
+    int64_t axis;     /* 0 is the operator's default without has_axis; CumSum's second input */
     int64_t keepdims; /* 1 without has_keepdims */
     int64_t noop_with_empty_axes;
     int64_t select_last_index;
     float y_scale; /* default: the input's quantization */
     int32_t y_zero_point;
     bool has_keepdims;
-    bool indices;       /* MaxPool's second output is used */
+    bool indices;       /* MaxPool's or TopK's second output is used */
     bool channels_last; /* pools on NHWC */
     bool reserved[5];   /* zero */
 
@@ -191,6 +213,13 @@ typedef struct clpool_onnx_node {
     bool has_epsilon;
     bool bias;             /* LayerNormalization has its third input */
     uint8_t reserved_tail; /* zero */
+
+    int64_t k;       /* TopK's attribute, or its second input. The results are always sorted */
+    int64_t largest; /* 1 without has_largest */
+    int64_t exclusive;
+    int64_t reverse;
+    bool has_largest;
+    uint8_t reserved2[7]; /* zero */
 } clpool_onnx_node;
 
 CLPOOL_API clpool_status clpool_from_onnx(const clpool_onnx_node *node, const clpool_tensor *input,
@@ -210,7 +239,8 @@ typedef struct clpool_pytorch_call {
     size_t struct_size;
     /* avg_pool, max_pool, lp_pool, adaptive_avg_pool, adaptive_max_pool or max_unpool with 1d, 2d
      * or 3d after it; or mean, sum, prod, amax, amin, any, all, argmax, argmin, logsumexp, var,
-     * std, vector_norm, softmax, log_softmax, layer_norm, rms_norm or normalize. */
+     * std, vector_norm, softmax, log_softmax, layer_norm, rms_norm, normalize, topk, quantile,
+     * nanquantile or cumsum. */
     const char *function;
     clpool_list kernel_size;
     clpool_list stride;
@@ -241,6 +271,12 @@ typedef struct clpool_pytorch_call {
     /* The gradient of an average or max pool. `input` still describes the pool's input. */
     bool backward;
     uint8_t reserved[7]; /* zero */
+
+    int64_t k;
+    double q;
+    bool largest; /* true without has_largest */
+    bool has_largest;
+    uint8_t reserved2[6]; /* zero */
 } clpool_pytorch_call;
 
 CLPOOL_API clpool_status clpool_from_pytorch(const clpool_pytorch_call *call,

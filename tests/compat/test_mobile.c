@@ -137,6 +137,21 @@ TRANSLATIONS(tflite_normalizations, clpool_tflite_normalization) = {
     {{.op = CLPOOL_OP_L2_NORMALIZE}, SCALAR(F32), "!rank"},
     {{AVG}, F32_IMAGE, "!operator 1"},
 };
+
+TRANSLATIONS(tflite_top_ks, clpool_tflite_top_k) = {
+    {{.k = 2}, U8_IMAGE, "top_k type=u8 shape=1x9x8x6 axes=3 k=2 indices=1 index_type=s32 quant=0.5,3"},
+    {{.k = 0}, TENSOR(S64, 5), "top_k type=s64 shape=5 k=0 indices=1 index_type=s32"},
+    {{.k = 7}, F32_IMAGE, "!'k' is 7"},
+    {{.k = 1}, SCALAR(F32), "!rank"},
+    {{.k = 1}, TENSOR(F64, 5), "!f64"},
+};
+
+TRANSLATIONS(tflite_cumsums, clpool_tflite_cumsum) = {
+    {{.axis = -2, .exclusive = true}, F32_IMAGE, "cumsum type=f32 shape=1x9x8x6 axes=2 exclusive=1"},
+    {{.reverse = true}, TENSOR(S32, 2, 5), "cumsum type=s32 shape=2x5 axes=0 reverse=1"},
+    {{.axis = 4}, F32_IMAGE, "!'axis' has 4"},
+    {{.axis = 0}, U8_IMAGE, "!u8"},
+};
 /* clang-format on */
 
 static clpool_status from_tensorflow(const clpool_tensorflow_pool *pool, const clpool_tensor *input,
@@ -151,6 +166,8 @@ TEST_TRANSLATIONS(one_pool, one_pools, clpool_tflite_pool, clpool_from_one_pool)
 TEST_TRANSLATIONS(tflite_mean, tflite_means, clpool_tflite_mean, clpool_from_tflite_mean)
 TEST_TRANSLATIONS(tflite_normalization, tflite_normalizations, clpool_tflite_normalization,
                   clpool_from_tflite_normalization)
+TEST_TRANSLATIONS(tflite_top_k, tflite_top_ks, clpool_tflite_top_k, clpool_from_tflite_top_k)
+TEST_TRANSLATIONS(tflite_cumsum, tflite_cumsums, clpool_tflite_cumsum, clpool_from_tflite_cumsum)
 TEST_TRANSLATIONS(cker_pool, cker_pools, clpool_cker_pool, clpool_from_cker_pool)
 TEST_TRANSLATIONS(nnapi_pool, nnapi_pools, clpool_nnapi_pool, clpool_from_nnapi_pool)
 TEST_TRANSLATIONS(nnapi_mean, nnapi_means, clpool_nnapi_mean, clpool_from_nnapi_mean)
@@ -178,6 +195,8 @@ void add_mobile_tests(TCase *tests)
     ADD_TRANSLATIONS(tests, one_pool, one_pools);
     ADD_TRANSLATIONS(tests, tflite_mean, tflite_means);
     ADD_TRANSLATIONS(tests, tflite_normalization, tflite_normalizations);
+    ADD_TRANSLATIONS(tests, tflite_top_k, tflite_top_ks);
+    ADD_TRANSLATIONS(tests, tflite_cumsum, tflite_cumsums);
     ADD_TRANSLATIONS(tests, cker_pool, cker_pools);
     ADD_TRANSLATIONS(tests, nnapi_pool, nnapi_pools);
     ADD_TRANSLATIONS(tests, nnapi_mean, nnapi_means);

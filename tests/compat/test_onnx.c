@@ -66,6 +66,18 @@ TRANSLATIONS(nodes, clpool_onnx_node) = {
     {{.op_type = "ArgMax"}, IMAGE, "argmax axes=0 keep_dims=1" ON_IMAGE},
     {{.op_type = "ArgMin", .axis = -2, .has_keepdims = true, .select_last_index = 1}, IMAGE, "argmin axes=2 tie=last" ON_IMAGE},
 
+    {{.op_type = "TopK", .k = 3, .indices = true}, IMAGE, "top_k axes=3 k=3 indices=1" ON_IMAGE},
+    {{.op_type = "TopK", .has_axis = true, .has_largest = true}, IMAGE, "top_k axes=0 k=0 smallest=1" ON_IMAGE},
+    {{.op_type = "TopK", .k = 1, .largest = 1, .y_scale = 0.5F, .y_zero_point = 3}, CODES, "top_k axes=3 k=1" ON_CODES},
+    {{.op_type = "CumSum"}, TENSOR(S32, 4, 5), "cumsum type=s32 shape=4x5 axes=0"},
+    {{.op_type = "CumSum", .axis = -2, .exclusive = 1, .reverse = 1}, IMAGE, "cumsum axes=2 exclusive=1 reverse=1" ON_IMAGE},
+
+    {{.op_type = "TopK", .k = 9}, IMAGE, "!'k' is 9"},
+    {{.op_type = "TopK", .k = -1}, IMAGE, "!'k' is -1"},
+    {{.op_type = "TopK", .k = 1, .y_scale = 1}, CODES, "!scale"},
+    {{.op_type = "CumSum", .reverse = 2}, IMAGE, "!'reverse' has 2"},
+    {{.op_type = "CumSum", .k = 2}, IMAGE, "!has no 'k'"},
+    {{.op_type = "CumSum"}, CODES, "!quantized"},
     {{.op_type = "Hardmax"}, IMAGE, "!Hardmax"},
     {{.op_type = "Softmax", .axis = 4}, IMAGE, "!'axis' has 4"},
     {{.op_type = "Softmax", .epsilon = 1}, IMAGE, "!has no 'epsilon'"},

@@ -144,3 +144,27 @@ def test_normalizations_and_custom_operators(tmp_path):
         f"unit | l2_normalize {keys} axes=-1 eps=1e-06",
         "# skipped LOG_SOFTMAX log: clpool has no quantized log_softmax",
     ]
+
+
+@quick
+def test_top_k_and_cumsum_give_literts_own_results(tmp_path):
+    m = FloatModel([3, 7])
+    best, places = m.real("best", [3, 4]), m.tensor("places", [3, 4], dtype=np.int32)
+    k, axis = m.constant("k", np.array(4, np.int32)), m.constant("axis", np.array(-2, np.int32))
+    m.append(tflite_model.schema.BuiltinOperator.TOPK_V2, [m.x, k], [best, places])
+    m.operator("CUMSUM", [m.x, axis], m.real("sums", [3, 7]), "CumsumOptions", reverse=True)
+    problems = problems_in("\n".join(m.lines(tmp_path)))
+    interpreter = Interpreter(str(tmp_path / "model.tflite"), experimental_preserve_all_tensors=True)
+    interpreter.allocate_tensors()
+    ties = np.random.default_rng(0).integers(-2, 3, (3, 7)).astype(np.float32)
+    interpreter.set_tensor(m.x, ties)
+    interpreter.invoke()
+
+    np.save(tmp_path / "x.npy", ties)
+    run = [CLPOOL, "run", "--device", "reference", "-i", tmp_path / "x.npy", "-o"]
+    indices = ["--indices", tmp_path / "places.npy"]
+    execute(*run, tmp_path / "best.npy", *indices, problems["best"], check=True)
+    execute(*run, tmp_path / "sums.npy", problems["sums"], check=True)
+    for name, tensor in {"best": best, "places": places, "sums": m.graph.outputs[0]}.items():
+        got = np.load(tmp_path / f"{name}.npy")
+        np.testing.assert_array_equal(got, interpreter.get_tensor(tensor), strict=True)

@@ -42,6 +42,8 @@ OPERATORS = {
     "SOFTMAX": "softmax",
     "LOG_SOFTMAX": "log_softmax",
     "L2_NORMALIZATION": "l2_normalize",
+    "TOPK_V2": "top_k",
+    "CUMSUM": "cumsum",
     # MediaPipe's custom operators
     "MaxPoolingWithArgmax2D": "max_pool",
     "MaxUnpooling2D": "max_unpool",
@@ -157,7 +159,7 @@ class Subgraph:
             raise Skipped("its input's shape is known only at run time")
         return self.shapes.get(index, stored_shape(tensor))
 
-    def axes(self, operator: Any) -> str:
+    def second_input(self, operator: Any, meaning: str) -> list[int]:
         tensor = self.graph.Tensors(operator.Inputs(1))
         buffer = self.model.Buffers(tensor.Buffer())
         # A model past 2 GB keeps its constants after the flatbuffer.
@@ -165,8 +167,29 @@ class Subgraph:
         if buffer.DataLength():
             data = buffer.DataAsNumpy().tobytes()
         if not data and 0 not in stored_shape(tensor):
-            raise Skipped("the value of its axes is known only at run time")
-        return axes_text(np.frombuffer(data, "<i8" if type_name(tensor) == "s64" else "<i4"))
+            raise Skipped(f"the value of its {meaning} is known only at run time")
+        width = {"s64": "<i8", "s16": "<i2"}.get(type_name(tensor), "<i4")
+        return [int(value) for value in np.frombuffer(data, width)]
+
+    def axes(self, operator: Any) -> str:
+        return axes_text(self.second_input(operator, "axes"))
+
+    def top_k_keys(self, operator: Any, source: Any) -> Keys:
+        if type_name(self.graph.Tensors(operator.Outputs(1))) != "s32":
+            raise Skipped("its indices are not s32")
+        k = self.second_input(operator, "k")[0]
+        keys: Keys = {"axes": "-1", "k": str(k), "indices": True, "index_type": "s32"}
+        return keys | {"quant": quantization(source)}
+
+    def cumsum_keys(self, operator: Any, source: Any) -> Keys:
+        if type_name(source) in CODES:
+            raise Skipped("clpool has no quantized cumsum")
+        options = options_of(operator, schema.CumsumOptions)
+        return {
+            "axes": self.axes(operator),
+            "exclusive": options is not None and bool(options.Exclusive()),
+            "reverse": options is not None and bool(options.Reverse()),
+        }
 
     def reduction_keys(self, name: str, operator: Any, source: Any) -> Keys:
         result = self.graph.Tensors(operator.Outputs(0))
@@ -194,6 +217,10 @@ class Subgraph:
             keys |= normalization_keys(name, operator, source)
         elif name.endswith("_pool"):
             keys |= pool_keys(operator, source)
+        elif name == "top_k":
+            keys |= self.top_k_keys(operator, source)
+        elif name == "cumsum":
+            keys |= self.cumsum_keys(operator, source)
         else:
             keys |= self.reduction_keys(name, operator, source)
         return problem_line(name, keys)
