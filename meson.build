@@ -9,18 +9,35 @@ project(
 
 cc = meson.get_compiler('c')
 python = find_program('python3')
-add_project_arguments(
-  '-D_GNU_SOURCE',
-  # The reference must round as it is written.
-  '-ffp-contract=off',
-  cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla'),
-  language: 'c',
-)
+is_windows = host_machine.system() == 'windows'
+# Both keep the reference rounding as it is written.
+if cc.get_argument_syntax() == 'msvc'
+  add_project_arguments(
+    '/fp:precise',
+    '/utf-8',
+    '-D_CRT_NONSTDC_NO_WARNINGS',
+    '-D_CRT_SECURE_NO_WARNINGS',
+    cc.get_id() == 'msvc' ? ['/experimental:c11atomics'] : ['/clang:-ffp-contract=off'],
+    language: 'c',
+  )
+else
+  add_project_arguments(
+    '-ffp-contract=off',
+    host_machine.system() == 'darwin' ? '-D_DARWIN_C_SOURCE' : '-D_GNU_SOURCE',
+    cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla'),
+    language: 'c',
+  )
+endif
 
-opencl = dependency('OpenCL')
+# clpool loads OpenCL at run time. Only programs that call it themselves link it.
+opencl = dependency('OpenCL', required: false)
+opencl_headers = opencl.partial_dependency(compile_args: true, includes: true)
+if not cc.has_header('CL/cl.h', dependencies: opencl_headers)
+  opencl_headers = dependency('OpenCL-Headers')
+endif
+# What the system lacks is fetched, as subprojects/ says.
 jansson = dependency('jansson')
 xxhash = dependency('libxxhash')
-threads = dependency('threads')
 libm = cc.find_library('m', required: false)
 clblast = dependency('clblast', required: get_option('clblast'))
 if clblast.found()
@@ -29,13 +46,19 @@ endif
 
 public_includes = include_directories('include')
 private_includes = include_directories('include', 'host', 'kernels_cl')
-library_dependencies = [opencl, jansson, xxhash, threads, libm]
-if clblast.found()
-  # host/runtime/blas.c loads it on demand.
+library_dependencies = [opencl_headers, jansson, xxhash]
+if is_windows
+  library_dependencies += [cc.find_library('advapi32'), cc.find_library('shell32')]
+else
   library_dependencies += [
-    clblast.partial_dependency(compile_args: true, includes: true),
+    dependency('threads'),
+    libm,
     cc.find_library('dl', required: false),
   ]
+endif
+if clblast.found()
+  # host/runtime/blas.c loads it on demand.
+  library_dependencies += clblast.partial_dependency(compile_args: true, includes: true)
 endif
 embed = [python, files('scripts/embed.py')]
 
@@ -50,6 +73,7 @@ libclpool = both_libraries(
   library_sources,
   include_directories: private_includes,
   dependencies: library_dependencies,
+  c_args: '-DCLPOOL_BUILDING',
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   install: true,
@@ -57,7 +81,7 @@ libclpool = both_libraries(
 clpool_dep = declare_dependency(
   link_with: get_option('default_library') == 'static' ? libclpool.get_static_lib() : libclpool,
   include_directories: public_includes,
-  dependencies: opencl,
+  dependencies: [opencl, opencl_headers],
 )
 meson.override_dependency('clpool', clpool_dep)
 

@@ -6,7 +6,7 @@ install_data('../README.md', '../CHANGELOG.md', '../CONTRIBUTING.md', '../LICENS
 import('pkgconfig').generate(
   libclpool,
   description: 'Neural-network pooling and reductions on OpenCL',
-  requires: opencl,
+  requires: opencl.found() and opencl.type_name() == 'pkgconfig' ? [opencl] : [],
 )
 
 # Found from the CMake package's own place where possible, so that an installed tree can be moved.

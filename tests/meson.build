@@ -8,7 +8,7 @@ endif
 test_dep = declare_dependency(
   link_with: static_library('test_main', 'support/main.c', dependencies: [check, internal_dep]),
   include_directories: include_directories('.'),
-  dependencies: [check, internal_dep],
+  dependencies: [check, internal_dep, opencl],
 )
 
 # Keeps the user's own tuning file and program cache out of the tests.

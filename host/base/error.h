@@ -2,10 +2,12 @@
 #ifndef CLP_ERROR_H
 #define CLP_ERROR_H
 
+#include "base/compiler.h"
+
 #include <clpool/status.h>
 
 void clp_set_error(clpool_error *error, clpool_status status, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+    CLP_PRINTF(3, 4);
 
 /* Evaluates to the status. A macro, so that static analysis sees which one. */
 #define CLP_FAIL(error, status, ...) (clp_set_error(error, status, __VA_ARGS__), (status))

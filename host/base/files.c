@@ -1,20 +1,14 @@
 #include "base/files.h"
 
 #include "base/error.h"
+#include "base/process.h"
+#include "base/system.h"
+#include "base/threads.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <libgen.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
-#include <sys/stat.h>
-#include <sys/statvfs.h>
-#include <unistd.h>
-
-#define FEW_FILES 16
+#include <time.h>
+#include <xxhash.h>
 
 static clpool_status file_error(const char *action, const char *path, int number,
                                 clpool_error *error)
@@ -23,125 +17,120 @@ static clpool_status file_error(const char *action, const char *path, int number
                     strerror(number));
 }
 
-static bool copy_path(char copy[PATH_MAX], const char *path)
+const char *clp_file_name(const char *path)
 {
-    return snprintf(copy, PATH_MAX, "%s", path) < PATH_MAX;
+    const char *root_end = path + clp_root_length(path), *name = path + strlen(path);
+    while (name > root_end && !strchr(CLP_SEPARATORS, name[-1]))
+        name--;
+    return name;
 }
 
-clpool_status clp_user_path(clp_user_folder folder, const char *name, char path[PATH_MAX],
+const char *clp_folder_of(const char *path, char folder[CLP_PATH_SIZE])
+{
+    const int length = (int)(clp_file_name(path) - path);
+    snprintf(folder, CLP_PATH_SIZE, "%.*s", length ? length : 1, length ? path : ".");
+    return folder;
+}
+
+bool clp_path_join(char path[CLP_PATH_SIZE], const char *folder, const char *name)
+{
+    const bool needs_separator = *folder && !strchr(CLP_SEPARATORS, folder[strlen(folder) - 1]);
+    return snprintf(path, CLP_PATH_SIZE, "%s%.*s%s", folder, needs_separator, CLP_SEPARATORS,
+                    name) < CLP_PATH_SIZE ||
+           clp_fail_with(ENAMETOOLONG);
+}
+
+bool clp_path_settle(char path[CLP_PATH_SIZE])
+{
+    char given[CLP_PATH_SIZE], folder[CLP_PATH_SIZE];
+    if (!*clp_file_name(path))
+        return clp_fail_with(EISDIR);
+    return clp_real_path(clp_folder_of(path, given), folder) && clp_may_write(folder) &&
+           clp_path_join(given, "", clp_file_name(path)) && clp_path_join(path, folder, given);
+}
+
+static clp_text folder_in(const char *variable, char path[CLP_PATH_SIZE])
+{
+    clp_text text = {.data = path, .size = CLP_PATH_SIZE};
+    path[0] = '\0';
+    if (!clp_is_privileged())
+        clp_environment_add(variable, &text);
+    return text;
+}
+
+clpool_status clp_user_path(clp_user_folder folder, const char *name, char path[CLP_PATH_SIZE],
                             clpool_error *error)
 {
     const char *variable = folder == CLP_USER_CACHE ? "XDG_CACHE_HOME" : "XDG_DATA_HOME";
-    const char *root = secure_getenv(variable);
     const char *below = "";
+    clp_text text = folder_in(variable, path);
     /* The XDG specification has a relative path ignored. */
-    if (!root || root[0] != '/') {
-        root = secure_getenv("HOME");
-        below = folder == CLP_USER_CACHE ? "/.cache" : "/.local/share";
+    if (!clp_root_length(path)) {
+        text = folder_in(clp_system.home_variable, path);
+        below = folder == CLP_USER_CACHE ? clp_system.cache_folder : clp_system.data_folder;
     }
-    if (!root || !root[0])
-        return CLP_FAIL(error, CLPOOL_FILE_ERROR, "neither %s nor HOME names a folder", variable);
-    if (snprintf(path, PATH_MAX, "%s%s/clpool/%s", root, below, name) >= PATH_MAX)
-        return file_error("use", root, ENAMETOOLONG, error);
-    return CLPOOL_OK;
+    if (!text.length)
+        return CLP_FAIL(error, CLPOOL_FILE_ERROR, "neither %s nor %s names a folder", variable,
+                        clp_system.home_variable);
+    clp_text_add(&text, "%s%cclpool%c%s", below, *CLP_SEPARATORS, *CLP_SEPARATORS, name);
+    return text.length < text.size ? CLPOOL_OK : file_error("use", path, ENAMETOOLONG, error);
 }
 
 clpool_status clp_make_parent_folders(const char *path, clpool_error *error)
 {
-    char folder[PATH_MAX];
-    if (!copy_path(folder, path))
-        return file_error("create", path, ENAMETOOLONG, error);
-    for (char *slash = strchr(folder + strspn(folder, "/"), '/'); slash;
-         slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        if (access(folder, F_OK) != 0 && mkdir(folder, S_IRWXU) != 0 && errno != EEXIST)
+    char folder[CLP_PATH_SIZE];
+    if (!clp_path_join(folder, "", path))
+        return file_error("create", path, errno, error);
+    for (char *end = folder + clp_root_length(folder); (end = strpbrk(end, CLP_SEPARATORS));
+         end++) {
+        *end = '\0';
+        clp_file_facts facts;
+        if (!clp_facts_of_path(folder, &facts) && !clp_make_folder(folder) && errno != EEXIST)
             return file_error("create", folder, errno, error);
-        *slash = '/';
+        *end = *CLP_SEPARATORS;
     }
     return CLPOOL_OK;
 }
 
-int clp_folder_fault(const char *folder, uint64_t bytes)
+/* No two writers have the same process, time and address. */
+static clp_file create_beside(clp_staged_file *staged, bool exists)
 {
-    char copy[PATH_MAX];
-    if (!copy_path(copy, folder))
-        return ENAMETOOLONG;
-    char *nearest = copy;
-    struct stat facts;
-    while (stat(nearest, &facts) != 0) {
-        if (errno != ENOENT || strcmp(nearest, ".") == 0)
-            return errno;
-        nearest = dirname(nearest);
-    }
-    if (!S_ISDIR(facts.st_mode))
-        return ENOTDIR;
-    struct statvfs disk;
-    if (faccessat(AT_FDCWD, nearest, W_OK | X_OK, AT_EACCESS) != 0 || statvfs(nearest, &disk) != 0)
-        return errno;
-    /* Some file systems report no size at all. */
-    const uint64_t blocks = geteuid() == 0 ? disk.f_bfree : disk.f_bavail;
-    const bool is_full = (disk.f_blocks && blocks * disk.f_frsize < bytes) ||
-                         (disk.f_files && disk.f_ffree < FEW_FILES);
-    return is_full ? ENOSPC : 0;
-}
-
-/* mkstemp would ignore the umask. Returns -1 and sets errno on failure. */
-static int create_beside(clp_staged_file *staged, mode_t mode)
-{
-    uint64_t unique;
-    if (getentropy(&unique, sizeof unique) != 0)
-        return -1;
-    const char *slash = strrchr(staged->path, '/');
-    if (snprintf(staged->temporary, PATH_MAX, "%.*s" CLP_TEMPORARY_PREFIX "%016" PRIx64,
-                 slash ? (int)(slash - staged->path) + 1 : 0, staged->path, unique) >= PATH_MAX) {
+    const uint64_t writer[] = {(uint64_t)clp_process_id(), (uint64_t)time(NULL),
+                               (uint64_t)(1e9 * clp_seconds()), (uintptr_t)staged};
+    if (snprintf(staged->temporary, CLP_PATH_SIZE, "%.*s" CLP_TEMPORARY_PREFIX "%016" PRIx64,
+                 (int)(clp_file_name(staged->path) - staged->path), staged->path,
+                 (uint64_t)XXH3_64bits(writer, sizeof writer)) >= CLP_PATH_SIZE) {
         errno = ENAMETOOLONG;
-        return -1;
+        return CLP_NO_FILE;
     }
     staged->is_staged = true;
-    return open(staged->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    return clp_create(staged->temporary, exists ? staged->path : NULL);
 }
 
-static bool write_pieces(int file, const clp_bytes *pieces, size_t count)
+int clp_write_and_close(clp_file file, const clp_bytes *pieces, size_t count, bool durable)
 {
-    for (const clp_bytes *piece = pieces; piece < pieces + count; piece++) {
-        for (size_t done = 0; done < piece->size;) {
-            const ssize_t added = write(file, (const char *)piece->data + done, piece->size - done);
-            if (added < 0 && errno != EINTR)
-                return false;
-            done += added > 0 ? (size_t)added : 0;
-        }
-    }
-    return true;
-}
-
-int clp_write_and_close(int file, const clp_bytes *pieces, size_t count, bool durable)
-{
-    if (file < 0)
+    if (file == CLP_NO_FILE)
         return errno;
-    const int fault =
-        write_pieces(file, pieces, count) && (!durable || fsync(file) == 0) ? 0 : errno;
-    return close(file) == 0 || fault ? fault : errno;
+    bool is_written = true;
+    for (size_t i = 0; i < count && is_written; i++)
+        is_written = clp_write(file, pieces[i].data, pieces[i].size);
+    const int fault = is_written && (!durable || clp_sync(file)) ? 0 : errno;
+    return clp_close(file) || fault ? fault : errno;
 }
 
 clpool_status clp_file_stage(const char *path, const clp_bytes *pieces, size_t count, bool durable,
                              clp_staged_file *staged, clpool_error *error)
 {
     staged->is_staged = false;
-    struct stat old;
-    const bool exists = stat(path, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode))
+    clp_file_facts old;
+    const bool exists = clp_facts_of_path(path, &old);
+    if (exists && !old.is_regular)
         return CLP_FAIL(error, CLPOOL_FILE_ERROR, "cannot write %.1024s: it is %s", path,
-                        S_ISDIR(old.st_mode) ? "a folder" : "not a regular file");
-    if (!realpath(path, staged->path) && !copy_path(staged->path, path))
-        return file_error("write", path, ENAMETOOLONG, error);
+                        old.is_folder ? "a folder" : "not a regular file");
+    if (!clp_real_path(path, staged->path) && !clp_path_join(staged->path, "", path))
+        return file_error("write", path, errno, error);
 
-    const int file = create_beside(staged, exists ? S_IRUSR | S_IWUSR : DEFFILEMODE);
-    /* Not every user or file system can keep these, which is no reason to lose the contents. */
-    if (exists && file >= 0) {
-        (void)!fchown(file, old.st_uid, old.st_gid);
-        (void)fchmod(file, old.st_mode & ACCESSPERMS);
-    }
-    const int failure = clp_write_and_close(file, pieces, count, durable);
+    const int failure = clp_write_and_close(create_beside(staged, exists), pieces, count, durable);
     if (!failure)
         return CLPOOL_OK;
     clp_file_discard(staged);
@@ -150,7 +139,7 @@ clpool_status clp_file_stage(const char *path, const clp_bytes *pieces, size_t c
 
 clpool_status clp_file_commit(clp_staged_file *staged, clpool_error *error)
 {
-    if (rename(staged->temporary, staged->path) != 0) {
+    if (!clp_rename(staged->temporary, staged->path)) {
         const int failure = errno;
         clp_file_discard(staged);
         return file_error("replace", staged->path, failure, error);
@@ -162,7 +151,7 @@ clpool_status clp_file_commit(clp_staged_file *staged, clpool_error *error)
 void clp_file_discard(clp_staged_file *staged)
 {
     if (staged->is_staged)
-        unlink(staged->temporary);
+        clp_remove(staged->temporary);
     staged->is_staged = false;
 }
 

@@ -2,6 +2,8 @@
 #ifndef CLP_LOG_H
 #define CLP_LOG_H
 
+#include "base/compiler.h"
+
 #include <clpool/log.h>
 
 typedef struct clp_logger {
@@ -10,6 +12,6 @@ typedef struct clp_logger {
 } clp_logger;
 
 void clp_log(const clp_logger *logger, clpool_log_level level, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+    CLP_PRINTF(3, 4);
 
 #endif

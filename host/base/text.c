@@ -1,11 +1,14 @@
 #include "base/text.h"
 
 #include <float.h>
-#include <locale.h>
 #include <math.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+#define LONGEST_NUMBER 4096
 
 void clp_text_add(clp_text *text, const char *format, ...)
 {
@@ -17,40 +20,93 @@ void clp_text_add(clp_text *text, const char *format, ...)
     text->length += added > 0 ? (size_t)added : 0;
 }
 
-/* Returns the thread's earlier locale, for leave_c_locale. */
-static locale_t enter_c_locale(void)
+static int small_letter(char letter)
 {
-    const locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    return c_locale ? uselocale(c_locale) : (locale_t)0;
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : (unsigned char)letter;
 }
 
-static void leave_c_locale(locale_t earlier)
+int clp_case_compare_start(const char *a, const char *b, size_t length)
 {
-    if (earlier)
-        freelocale(uselocale(earlier));
+    for (size_t i = 0; i < length; i++)
+        if (small_letter(a[i]) != small_letter(b[i]) || !a[i])
+            return small_letter(a[i]) - small_letter(b[i]);
+    return 0;
 }
 
+int clp_case_compare(const char *a, const char *b)
+{
+    return clp_case_compare_start(a, b, SIZE_MAX);
+}
+
+const char *clp_case_find(const char *text, const char *part)
+{
+    for (const size_t length = strlen(part); clp_case_compare_start(text, part, length); text++)
+        if (!*text)
+            return NULL;
+    return text;
+}
+
+char *clp_next_piece(char **rest, const char *separators)
+{
+    char *piece = *rest + strspn(*rest, separators);
+    *rest = piece + strcspn(piece, separators);
+    if (**rest)
+        *(*rest)++ = '\0';
+    return *piece ? piece : NULL;
+}
+
+/* What the program's locale has for a decimal point. It may be several bytes. */
+static clp_digits local_point(void)
+{
+    char half[sizeof(clp_digits)];
+    clp_digits point = {""};
+    const int length = snprintf(half, sizeof half, "%.1f", 0.5);
+    memcpy(point.text, half + 1, (size_t)length - 2);
+    return point;
+}
+
+/* No way to choose strtod's locale is portable, so it is given the number in its own. */
 double clp_real_parse(const char *text, char **end, bool binary32)
 {
-    const locale_t earlier = enter_c_locale();
-    const double value = binary32 ? strtof(text, end) : strtod(text, end);
-    leave_c_locale(earlier);
+    char local[LONGEST_NUMBER + sizeof(clp_digits)], *stop;
+    size_t length = strspn(text, " \t+-.0123456789abcdefinptxyABCDEFINPTXY");
+    length = length < LONGEST_NUMBER ? length : LONGEST_NUMBER;
+    memcpy(local, text, length);
+    local[length] = '\0';
+
+    char *dot = strchr(local, '.');
+    size_t added = 0;
+    if (dot) {
+        const clp_digits point = local_point();
+        added = strlen(point.text) - 1;
+        memmove(dot + 1 + added, dot + 1, strlen(dot));
+        memcpy(dot, point.text, added + 1);
+    }
+    const double value = binary32 ? strtof(local, &stop) : strtod(local, &stop);
+    if (end)
+        *end = (char *)text + (stop - local) - (dot && stop > dot ? added : 0);
     return value;
 }
 
 clp_digits clp_real_digits(double value, bool binary32)
 {
     clp_digits digits;
-    const locale_t earlier = enter_c_locale();
+    char *text = digits.text;
     if (value == trunc(value) && fabs(value) <= 0x1p63) {
-        snprintf(digits.text, sizeof digits.text, "%.0f", value);
-    } else {
-        for (int precision = 1; precision <= DBL_DECIMAL_DIG; precision++) {
-            snprintf(digits.text, sizeof digits.text, "%.*g", precision, value);
-            if (clp_real_parse(digits.text, NULL, binary32) == value)
-                break;
-        }
+        snprintf(text, sizeof digits.text, "%.0f", value);
+        return digits;
     }
-    leave_c_locale(earlier);
+    for (int precision = 1; precision <= DBL_DECIMAL_DIG; precision++) {
+        snprintf(text, sizeof digits.text, "%.*g", precision, value);
+        if ((binary32 ? strtof(text, NULL) : strtod(text, NULL)) == value)
+            break;
+    }
+    const clp_digits point = local_point();
+    char *dot = strstr(text, point.text);
+    if (dot) {
+        const char *fraction = dot + strlen(point.text);
+        *dot = '.';
+        memmove(dot + 1, fraction, strlen(fraction) + 1);
+    }
     return digits;
 }

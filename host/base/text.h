@@ -1,6 +1,8 @@
-/* Building text in a fixed buffer, and numbers as text under any locale. */
+/* Building text in a fixed buffer, and words and numbers under any locale. */
 #ifndef CLP_TEXT_H
 #define CLP_TEXT_H
+
+#include "base/compiler.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -12,7 +14,15 @@ typedef struct clp_text {
     size_t length;
 } clp_text;
 
-void clp_text_add(clp_text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void clp_text_add(clp_text *text, const char *format, ...) CLP_PRINTF(2, 3);
+
+/* strcmp, strncmp and strstr, to which ASCII's capitals are small letters. */
+int clp_case_compare(const char *a, const char *b);
+int clp_case_compare_start(const char *a, const char *b, size_t length);
+const char *clp_case_find(const char *text, const char *part);
+
+/* Cuts the next piece that is not empty off `*rest`. NULL after the last. */
+char *clp_next_piece(char **rest, const char *separators);
 
 typedef struct clp_digits {
     char text[32];

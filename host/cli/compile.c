@@ -85,7 +85,7 @@ static clpool_status list_programs(listing *list, clpool_error *error)
     const clpool_plan_options options = clp_cli_plan_options(list->options);
     clp_recipe recipe;
     CLP_TRY(clp_plan_draft(list->device->context, list->layer, &options, &recipe, error));
-    example *room = reallocarray(list->examples, list->first + MOST_PROGRAMS + 1, sizeof *room);
+    example *room = realloc(list->examples, (list->first + MOST_PROGRAMS + 1) * sizeof *room);
     if (!room)
         return CLP_NO_MEMORY(error, "the classes of size");
     list->examples = room;
@@ -174,7 +174,7 @@ static clp_exit compile_all(const clp_options *options, const clp_cli_device *de
     }
     if (check_cache(&list, &error) != CLPOOL_OK)
         outcome = clp_report(NULL, &error);
-    char folder[PATH_MAX];
+    char folder[CLP_PATH_SIZE];
     if (options->cache_dir || clp_user_path(CLP_USER_CACHE, "programs", folder, NULL) == CLPOOL_OK)
         printf("Cache folder: %s\n", options->cache_dir ? options->cache_dir : folder);
     free(list.examples);

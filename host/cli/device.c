@@ -1,14 +1,11 @@
 #include "cli/device.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "cli/report.h"
 #include "recipe/recipe.h"
 
-#include <sched.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-#include <unistd.h>
 
 static void print_warning(void *user, clpool_log_level level, const char *message)
 {
@@ -57,15 +54,15 @@ clpool_status clp_cli_device_open(const clp_options *options, clp_cli_device *de
     if (forces_variant(options))
         CLP_TRY(clp_choice_parse(options->variant, &(clp_choice){0}, error));
 
-    if (strcasecmp(name, "reference") == 0) {
+    if (clp_case_compare(name, "reference") == 0) {
         if (forces_variant(options))
             return CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT,
                             "--variant %s needs an OpenCL device, not the reference",
                             options->variant);
         return CLPOOL_OK;
     }
-    const bool is_auto = strcasecmp(name, "auto") == 0;
-    const bool takes_best = is_auto || strcasecmp(name, "opencl") == 0;
+    const bool is_auto = clp_case_compare(name, "auto") == 0;
+    const bool takes_best = is_auto || clp_case_compare(name, "opencl") == 0;
     const clpool_status status = open_opencl(options, takes_best ? NULL : name, device, error);
     if (status != CLPOOL_NO_DEVICE || !is_auto || forces_variant(options))
         return status;
@@ -77,24 +74,13 @@ clpool_status clp_cli_device_open_opencl(const clp_options *options, const char 
                                          clp_cli_device *device, clpool_error *error)
 {
     clp_options adjusted = *options;
-    if (!options->device || strcasecmp(options->device, "auto") == 0)
+    if (!options->device || clp_case_compare(options->device, "auto") == 0)
         adjusted.device = "opencl";
     CLP_TRY(clp_cli_device_open(&adjusted, device, error));
     if (device->context)
         return CLPOOL_OK;
     return CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT,
                     "the CPU reference has nothing to %s: name an OpenCL device", verb);
-}
-
-/* Linux may wake all of PoCL's workers on one core. PoCL can pin the Nth worker to the Nth core,
- * which is right only if it has the whole machine. */
-void clp_spread_pocl_workers(void)
-{
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0 &&
-        CPU_COUNT(&allowed) == sysconf(_SC_NPROCESSORS_ONLN) && !getenv("POCL_MAX_PTHREAD_COUNT") &&
-        !getenv("POCL_CPU_MAX_CU_COUNT"))
-        setenv("POCL_AFFINITY", "1", 0);
 }
 
 void clp_cli_device_close(clp_cli_device *device)

@@ -21,9 +21,6 @@ clpool_status clp_cli_device_open(const clp_options *options, clp_cli_device *de
 clpool_status clp_cli_device_open_opencl(const clp_options *options, const char *verb,
                                          clp_cli_device *device, clpool_error *error);
 
-/* For steady timings. Call it before the driver loads. */
-void clp_spread_pocl_workers(void);
-
 void clp_cli_device_close(clp_cli_device *device);
 
 /* From --variant and --fixed-sizes. */

@@ -47,9 +47,9 @@ void clp_explain_print_plan(const clp_explanation *found)
     char variant[CLP_CHOICE_TEXT_SIZE];
     clp_choice_print(&recipe->choice, variant);
     printf(LABEL " %s\n", "kernel:", variant);
-    char launches[CLP_LAUNCHES_TEXT_SIZE] = "none", *rest;
+    char launches[CLP_LAUNCHES_TEXT_SIZE] = "none";
     clp_executor_of(recipe)->describe(recipe, &(clp_text){launches, sizeof launches, 0});
-    for (char *line = strtok_r(launches, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+    for (char *rest = launches, *line; (line = clp_next_piece(&rest, "\n"));)
         printf(LABEL " %s\n", "launch:", line);
     printf(LABEL " %" PRId64 " bytes\n", "scratch:", recipe->scratch_bytes);
     printf(LABEL " %s\n", "choice:", found->choice);

@@ -1,13 +1,13 @@
+#include "base/console.h"
 #include "base/error.h"
+#include "base/hazards.h"
 #include "cli/commands.h"
 #include "cli/device.h"
 
 #include <clpool/clpool.h>
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct subcommand {
     const char *name;
@@ -94,7 +94,8 @@ static clp_exit run_subcommand(int argc, char **argv, bool wants_help)
         return CLP_EXIT_DONE;
     }
     /* To the library a missing file is just an untuned machine, but here it is likely a typo. */
-    if (options.db && command->bit != CLP_TUNE && access(options.db, F_OK) != 0)
+    if (options.db && command->bit != CLP_TUNE &&
+        !clp_facts_of_path(options.db, &(clp_file_facts){0}))
         clp_say("warning: going on without the tuning file %s: %s", options.db, strerror(errno));
     if (command->bit & (CLP_BENCH | CLP_TUNE))
         clp_spread_pocl_workers();
@@ -122,10 +123,10 @@ static clp_exit dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    /* A file past the size limit is then an error that can be reported, as a full disk is. */
-    signal(SIGXFSZ, SIG_IGN);
-    /* PoCL waits for its linker, which it cannot do if our parent ignored this. */
-    signal(SIGCHLD, SIG_DFL);
+    if (!clp_console_start(&argc, &argv)) {
+        clp_say("out of memory for the arguments");
+        return CLP_EXIT_FAILED;
+    }
     const clp_exit status = dispatch(argc, argv);
     if (status == CLP_EXIT_DONE && (fflush(stdout) != 0 || ferror(stdout))) {
         clp_say("cannot write to standard output: %s", strerror(errno));

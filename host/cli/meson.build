@@ -8,7 +8,6 @@ command_sources += npy_sources + files(
   'explain.c',
   'explain_print.c',
   'inputs.c',
-  'interruption.c',
   'main.c',
   'options.c',
   'output.c',

@@ -1,5 +1,6 @@
 #include "cli/npy.h"
 
+#include "base/filesystem.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -63,15 +64,11 @@ static clpool_status read_header_length(FILE *file, size_t *length, clpool_error
 /* Keeps a damaged shape from costing memory. A pipe has no size to check. */
 static clpool_status check_data_length(FILE *file, size_t needed, clpool_error *error)
 {
-    const off_t start = ftello(file);
-    if (start < 0 || fseeko(file, 0, SEEK_END) != 0)
-        return CLPOOL_OK;
-    const off_t present = ftello(file) - start;
-    if (fseeko(file, start, SEEK_SET) != 0)
-        return CLP_BAD_FILE(error, "%s", strerror(errno));
-    if (present < (off_t)needed)
-        return CLP_BAD_FILE(error, "it is truncated: its shape needs %zu bytes of data, not %jd",
-                            needed, (intmax_t)present);
+    const int64_t present = clp_bytes_left_in(file);
+    if (present >= 0 && (uint64_t)present < needed)
+        return CLP_BAD_FILE(error,
+                            "it is truncated: its shape needs %zu bytes of data, not %" PRId64,
+                            needed, present);
     return CLPOOL_OK;
 }
 
@@ -150,7 +147,7 @@ size_t clp_npy_preamble(const clp_npy_header *header, char preamble[CLP_NPY_PREA
         clp_text_add(&text, "%s%" PRId64, i ? ", " : "", header->shape[i]);
     clp_text_add(&text, "%s), }", header->rank == 1 ? "," : "");
     const size_t unpadded = start + text.length + 1;
-    clp_text_add(&text, "%*s\n", (int)(-unpadded % DATA_ALIGNMENT), "");
+    clp_text_add(&text, "%*s\n", (int)((0 - unpadded) % DATA_ALIGNMENT), "");
 
     const unsigned char version_and_length[] = {1, 0, text.length & 0xff, text.length >> 8};
     memcpy(preamble, MAGIC, MAGIC_SIZE);

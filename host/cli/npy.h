@@ -2,13 +2,14 @@
 #ifndef CLP_CLI_NPY_H
 #define CLP_CLI_NPY_H
 
+#include "base/arithmetic.h"
 #include "base/error.h"
 
 #include <clpool/problem.h>
 #include <stdio.h>
 
 #define CLP_NPY_MAX_HEADER 65535
-#define CLP_NPY_NATIVE_ORDER (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<')
+#define CLP_NPY_NATIVE_ORDER (clp_is_little_endian() ? '<' : '>')
 #define CLP_BAD_FILE(error, ...) CLP_FAIL(error, CLPOOL_FILE_ERROR, __VA_ARGS__)
 
 typedef struct clp_npy_header {

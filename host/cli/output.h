@@ -2,15 +2,19 @@
 #ifndef CLP_CLI_OUTPUT_H
 #define CLP_CLI_OUTPUT_H
 
+#include "base/console.h"
 #include "base/files.h"
 #include "cli/npy.h"
 
 typedef struct clp_output {
-    const char *name;    /* as the user gave it */
-    char path[PATH_MAX]; /* past every link */
-    /* A pipe, a device or an open descriptor is written in place. */
-    bool is_stream;
-    int descriptor; /* or -1 */
+    const char *name; /* as the user gave it */
+    union {
+        clp_destination place;
+        struct {
+            char path[CLP_PATH_SIZE];
+            bool is_stream;
+        };
+    };
     clp_staged_file staged;
 
     /* The caller sets these before saving. */

@@ -28,7 +28,14 @@ void clp_say(const char *format, ...)
 /* A file error ends with the system's own words. These say that nothing is wrong with the file. */
 static bool blames_the_disk(const char *message)
 {
-    static const int faults[] = {ENOSPC, EDQUOT, EFBIG, EIO};
+    static const int faults[] = {
+        ENOSPC,
+        EFBIG,
+        EIO,
+#ifdef EDQUOT
+        EDQUOT,
+#endif
+    };
     const char *cause = strrchr(message, ':');
     for (size_t i = 0; cause && cause[1] && i < CLP_COUNT_OF(faults); i++)
         if (strcmp(cause + 2, strerror(faults[i])) == 0)

@@ -2,6 +2,8 @@
 #ifndef CLP_CLI_REPORT_H
 #define CLP_CLI_REPORT_H
 
+#include "base/compiler.h"
+
 #include <clpool/status.h>
 
 typedef enum clp_exit {
@@ -11,7 +13,7 @@ typedef enum clp_exit {
 } clp_exit;
 
 /* Prints "clpool: ", the text and a newline. */
-void clp_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void clp_say(const char *format, ...) CLP_PRINTF(1, 2);
 
 /* Prints the error, after "subject: " unless that is NULL, and returns the exit status for it. */
 clp_exit clp_report(const char *subject, const clpool_error *error);

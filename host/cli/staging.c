@@ -1,19 +1,19 @@
 #include "cli/staging.h"
 
+#include "base/process.h"
+
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
-/* Drivers work on page-aligned host memory without a copy. */
-#define TENSOR_ALIGNMENT 4096
 /* Gaps hold NaN or large integers, so that reading one spoils the result. */
 #define FLOAT_GAP_BYTE 0xff
 #define INTEGER_GAP_BYTE 0x7b
 
+/* Drivers work on page-aligned host memory without a copy. */
 static clpool_status allocate(uint64_t bytes, const char *tensor, void **memory,
                               clpool_error *error)
 {
-    if (bytes >= SIZE_MAX || posix_memalign(memory, TENSOR_ALIGNMENT, bytes ? bytes : 1) != 0)
+    if (bytes >= SIZE_MAX || !(*memory = clp_pages_allocate(bytes ? (size_t)bytes : 1)))
         return CLP_FAIL(error, CLPOOL_OUT_OF_MEMORY,
                         "out of memory: cannot allocate %" PRIu64 " bytes for the %s", bytes,
                         tensor);
@@ -35,8 +35,8 @@ clpool_status clp_staged_make(const clp_tensor *tensor, clp_staged *staged, clpo
 
 void clp_staged_free(clp_staged *staged)
 {
-    free(staged->dense);
-    free(staged->spread);
+    clp_pages_free(staged->dense);
+    clp_pages_free(staged->spread);
 }
 
 static void copy_elements(const clp_tensor *tensor, const clp_staged *staged, bool packs)

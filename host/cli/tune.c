@@ -67,7 +67,7 @@ static void print_table(const result *rows, size_t count, const clp_cli_device *
            "before (us)", "after (us)", "speed-up", "tried", "skipped", "variant");
     for (const result *row = rows; row < rows + count; row++)
         print_row(row, name_width);
-    char path[PATH_MAX];
+    char path[CLP_PATH_SIZE];
     if (clp_tuning_path(db, path, NULL) == CLPOOL_OK)
         printf("Tuning file: %s\n", path);
     if (any_earlier)

@@ -1,10 +1,9 @@
 #include "cli/tune_progress.h"
 
+#include "base/console.h"
 #include "cli/tune_stop.h"
 
 #include <stdio.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #define BAR_WIDTH 20
 #define ERASE_TO_END "\033[K"
@@ -23,12 +22,6 @@ static const char *activity(const clpool_tune_progress *progress)
     }
 }
 
-static int terminal_width(void)
-{
-    struct winsize size;
-    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
-}
-
 bool clp_progress_show(void *bar, const clpool_tune_progress *progress)
 {
     clp_progress_bar *shown = bar;
@@ -39,8 +32,9 @@ bool clp_progress_show(void *bar, const clpool_tune_progress *progress)
              shown->name, progress->tried, activity(progress));
     /* A log gets a line for each quarter, where a terminal gets one line redrawn. */
     const int step = progress->stage == CLPOOL_TUNE_WAITING ? 1 : 2 + (int)(4 * progress->fraction);
-    if (isatty(STDERR_FILENO))
-        fprintf(stderr, "%.*s" ERASE_TO_END "\r", terminal_width() - 1, line);
+    const int width = clp_terminal_width();
+    if (width)
+        fprintf(stderr, "%.*s" ERASE_TO_END "\r", width - 1, line);
     else if (step != shown->last_step)
         fprintf(stderr, "%s\n", line);
     shown->last_step = step;
@@ -49,6 +43,6 @@ bool clp_progress_show(void *bar, const clpool_tune_progress *progress)
 
 void clp_progress_clear(void)
 {
-    if (isatty(STDERR_FILENO))
+    if (clp_terminal_width())
         fputs(ERASE_TO_END, stderr);
 }

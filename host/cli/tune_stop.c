@@ -1,79 +1,56 @@
 #include "cli/tune_stop.h"
 
 #include "base/error.h"
+#include "base/interruption.h"
+#include "base/threads.h"
 #include "cli/report.h"
 
-#include <pthread.h>
-#include <semaphore.h>
-#include <signal.h>
-#include <stdatomic.h>
 #include <stdio.h>
-#include <unistd.h>
+#include <stdlib.h>
 
-#define GRACE_MICROSECONDS 500000
+#define NAP_MILLISECONDS 20
+#define NAPS_OF_GRACE 25
 
 static struct {
-    pthread_t thread;
-    sem_t woken;
+    clp_thread thread;
     atomic_bool requested; /* any of the driver's threads may take the signal */
     atomic_bool dismissed;
-    pthread_mutex_t command; /* held by the command's thread, except during a long call */
+    clp_mutex command; /* held by the command's thread, except during a long call */
     void (*last_words)(void *user);
-    void *user;
-} watch = {.command = PTHREAD_MUTEX_INITIALIZER};
+} watch = {.command = CLP_UNLOCKED_MUTEX};
 
-static void request_stop(int number)
+static void wait_for_signal(void *user)
 {
-    (void)number;
-    watch.requested = true;
-    sem_post(&watch.woken);
-}
-
-static void *wait_for_signal(void *unused)
-{
-    while (sem_wait(&watch.woken) != 0)
-        continue;
-    const int naps = 50;
-    for (int nap = 0; nap < naps && !watch.dismissed; nap++)
-        usleep(GRACE_MICROSECONDS / naps);
-    pthread_mutex_lock(&watch.command);
+    for (int naps = 0; naps < NAPS_OF_GRACE && !watch.dismissed; naps += watch.requested)
+        clp_sleep(NAP_MILLISECONDS);
+    clp_mutex_lock(&watch.command);
     if (!watch.dismissed) {
-        watch.last_words(watch.user);
+        watch.last_words(user);
         fflush(stdout);
         /* The driver is still at work, so its exit handlers must not run. */
-        _exit(CLP_EXIT_FAILED);
+        _Exit(CLP_EXIT_FAILED);
     }
-    pthread_mutex_unlock(&watch.command);
-    return unused;
-}
-
-static void handle_signals(void (*handler)(int))
-{
-    const struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESETHAND | SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
+    clp_mutex_unlock(&watch.command);
 }
 
 clpool_status clp_stop_watch(void (*last_words)(void *user), void *user, clpool_error *error)
 {
     watch.last_words = last_words;
-    watch.user = user;
+    watch.thread = (clp_thread){.job = wait_for_signal, .user = user};
     watch.requested = watch.dismissed = false;
-    sem_init(&watch.woken, 0, 0);
-    if (pthread_create(&watch.thread, NULL, wait_for_signal, NULL) != 0)
+    if (!clp_thread_start(&watch.thread))
         return CLP_NO_MEMORY(error, "a thread");
-    pthread_mutex_lock(&watch.command);
-    handle_signals(request_stop);
+    clp_mutex_lock(&watch.command);
+    clp_interruption_note(&watch.requested);
     return CLPOOL_OK;
 }
 
 void clp_stop_unwatch(void)
 {
-    handle_signals(SIG_DFL);
+    clp_interruption_note(NULL);
     watch.dismissed = true;
-    pthread_mutex_unlock(&watch.command);
-    sem_post(&watch.woken);
-    pthread_join(watch.thread, NULL);
+    clp_mutex_unlock(&watch.command);
+    clp_thread_join(&watch.thread);
 }
 
 bool clp_stop_requested(void)
@@ -83,10 +60,10 @@ bool clp_stop_requested(void)
 
 void clp_stop_begin_long_call(void)
 {
-    pthread_mutex_unlock(&watch.command);
+    clp_mutex_unlock(&watch.command);
 }
 
 void clp_stop_end_long_call(void)
 {
-    pthread_mutex_lock(&watch.command);
+    clp_mutex_lock(&watch.command);
 }

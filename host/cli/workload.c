@@ -1,6 +1,7 @@
 #include "cli/workload.h"
 
 #include "base/error.h"
+#include "base/filesystem.h"
 #include "cli/warnings.h"
 #include "problem/language.h"
 
@@ -44,7 +45,7 @@ static clpool_status append(clp_workload *workload, const char *name, const char
     CLP_TRY(clp_layer_parse(problem, &layer, error));
     clp_print(&layer.problem, &(clp_text){.data = text, .size = sizeof text});
 
-    clp_workload_item *items = reallocarray(workload->items, workload->count + 1, sizeof *items);
+    clp_workload_item *items = realloc(workload->items, (workload->count + 1) * sizeof *items);
     if (items) {
         workload->items = items;
         clp_workload_item *item = &items[workload->count++];
@@ -120,7 +121,7 @@ static clpool_status append_file(clp_workload *workload, const char *path, clpoo
 {
     if (strcmp(path, "-") == 0)
         return append_lines(workload, stdin, "standard input", error);
-    FILE *file = fopen(path, "rb");
+    FILE *file = clp_open_stream(path);
     if (!file)
         return CLP_FAIL(error, CLPOOL_FILE_ERROR, "%s: %s", path, strerror(errno));
     const clpool_status status = append_lines(workload, file, path, error);

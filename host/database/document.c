@@ -5,11 +5,8 @@
 #include "problem/language.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define FORMAT_NAME "clpool-tuning"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
@@ -83,18 +80,18 @@ clpool_status clp_document_parse(const char *text, size_t size, const char *name
     return status;
 }
 
-static clpool_status read_document(int file, const char *path, json_t **document,
+static clpool_status read_document(clp_file file, const char *path, json_t **document,
                                    clpool_error *error)
 {
-    struct stat facts;
-    if (fstat(file, &facts) != 0 || !S_ISREG(facts.st_mode))
+    clp_file_facts facts;
+    if (!clp_facts_of_file(file, &facts) || !facts.is_regular)
         return REFUSE(error, path, "is %s", "not a regular file");
-    const size_t size = (size_t)facts.st_size;
+    const size_t size = (size_t)facts.size;
     CLP_TRY(check_size(size, path, error));
     char *text = malloc(size + 1);
     if (!text)
         return CLP_NO_MEMORY(error, "the tuning file");
-    const clpool_status status = read(file, text, size) == (ssize_t)size
+    const clpool_status status = clp_read(file, text, size)
                                      ? clp_document_parse(text, size, path, document, error)
                                      : REFUSE(error, path, "cannot be read %s", "to its end");
     free(text);
@@ -104,21 +101,20 @@ static clpool_status read_document(int file, const char *path, json_t **document
 clpool_status clp_document_load(const char *path, json_t **document, clpool_error *error)
 {
     *document = NULL;
-    /* Opening a pipe must not wait for a writer. */
-    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0 && (errno == ENOENT || errno == ENOTDIR))
+    const clp_file file = clp_open(path, CLP_TO_READ);
+    if (file == CLP_NO_FILE && (errno == ENOENT || errno == ENOTDIR))
         return clp_document_parse("", 0, path, document, error);
-    if (file < 0)
+    if (file == CLP_NO_FILE)
         return REFUSE(error, path, "cannot be read: %s", strerror(errno));
     const clpool_status status = read_document(file, path, document, error);
-    close(file);
+    clp_close(file);
     return status;
 }
 
 clpool_status clp_document_save(const char *path, const json_t *document, clpool_error *error)
 {
     /* Renaming over a read-only file would succeed. */
-    if (access(path, W_OK) != 0 && errno != ENOENT)
+    if (!clp_may_write(path) && errno != ENOENT)
         return REFUSE(error, path, "cannot be written: %s", strerror(errno));
     const size_t size = json_dumpb(document, NULL, 0, JSON_INDENT(2));
     if (size >= CLP_TUNING_MAX_BYTES)
@@ -170,11 +166,11 @@ clpool_status clp_entry_key(const json_t *entry, clp_problem_key *key, clpool_er
     return CLPOOL_OK;
 }
 
-clpool_status clp_tuning_path(const char *given, char path[PATH_MAX], clpool_error *error)
+clpool_status clp_tuning_path(const char *given, char path[CLP_PATH_SIZE], clpool_error *error)
 {
     if (!given)
         return clp_user_path(CLP_USER_DATA, "tuning.json", path, error);
-    if (!*given || snprintf(path, PATH_MAX, "%s", given) >= PATH_MAX)
+    if (!*given || snprintf(path, CLP_PATH_SIZE, "%s", given) >= CLP_PATH_SIZE)
         return CLP_FAIL(error, CLPOOL_FILE_ERROR, "the tuning file's path '%.200s' is %s", given,
                         *given ? "too long" : "empty");
     return CLPOOL_OK;

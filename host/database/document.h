@@ -2,10 +2,10 @@
 #ifndef CLP_DOCUMENT_H
 #define CLP_DOCUMENT_H
 
+#include "base/filesystem.h"
 #include "database/identity.h"
 
 #include <jansson.h>
-#include <limits.h>
 
 #define CLP_TUNING_VERSION 1
 #define CLP_TUNING_MAX_BYTES ((size_t)8 << 20)
@@ -44,6 +44,6 @@ clpool_status clp_entry_layer(const json_t *entry, clp_layer *layer, clpool_erro
 clpool_status clp_entry_key(const json_t *entry, clp_problem_key *key, clpool_error *error);
 
 /* `given`, or the user's default file if that is NULL. */
-clpool_status clp_tuning_path(const char *given, char path[PATH_MAX], clpool_error *error);
+clpool_status clp_tuning_path(const char *given, char path[CLP_PATH_SIZE], clpool_error *error);
 
 #endif

@@ -25,7 +25,7 @@ typedef struct row {
 } row;
 
 typedef struct table {
-    char name[PATH_MAX + 32];
+    char name[CLP_PATH_SIZE + 32];
     row *rows;
     size_t count;
 } table;
@@ -117,7 +117,7 @@ static clpool_status open_tables(json_t *user, const char *path, clpool_error *f
 clpool_status clp_tuning_load(const char *path, const clp_device_identity *device,
                               const clp_logger *logger, clp_tuning **tuning, clpool_error *error)
 {
-    char resolved[PATH_MAX] = "";
+    char resolved[CLP_PATH_SIZE] = "";
     json_t *user = NULL;
     clpool_error fault = {0};
     if (clp_tuning_path(path, resolved, &fault) == CLPOOL_OK)

@@ -1,8 +1,10 @@
 /* Splitting a line into its operator and keys. */
+#include "base/text.h"
 #include "problem/language.h"
 #include "problem/spelling.h"
 #include "problem/validate.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define BLANKS " \t\r\n\v\f"
@@ -180,16 +182,16 @@ static clpool_status parse_line(const char *text, const clpool_problem *input, b
     char line[CLPOOL_PROBLEM_TEXT_SIZE];
     if (!text)
         return CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT, "the problem's text is NULL");
-    if (!memccpy(line, text, '\0', sizeof line))
+    if (snprintf(line, sizeof line, "%s", text) >= (int)sizeof line)
         return CLP_REFUSE(error, "the problem's text is longer than %zu bytes", sizeof line - 1);
     blank_no_break_spaces(line);
     tidy(line);
 
     clpool_problem problem = {.struct_size = sizeof problem};
     const char *values[CLP_MAX_KEYS] = {0};
-    char *rest;
-    CLP_TRY(find_operator(strtok_r(line, " ", &rest), &problem, error));
-    for (char *word; (word = strtok_r(NULL, " ", &rest));)
+    char *rest = line;
+    CLP_TRY(find_operator(clp_next_piece(&rest, " "), &problem, error));
+    for (char *word; (word = clp_next_piece(&rest, " "));)
         CLP_TRY(file_value(word, values, error));
 
     CLP_TRY(read_keys(values, input, &problem, error));

@@ -1,4 +1,5 @@
 /* The axes and output shape of any operator but a pool. */
+#include "base/arithmetic.h"
 #include "problem/validate.h"
 
 #include <inttypes.h>
@@ -52,7 +53,7 @@ clpool_status clp_resolve_reduction(clp_layer *layer, clpool_error *error)
     clpool_problem *problem = &layer->problem;
     clpool_problem_info *info = &layer->info;
     CLP_TRY(gather_axes(problem, &layer->reduced_axes, error));
-    const int reduced = __builtin_popcount(layer->reduced_axes);
+    const int reduced = clp_bit_count(layer->reduced_axes);
     const bool gives_index = clp_layer_is(layer, CLP_GIVES_INDEX);
     if (clp_layer_is(layer, CLP_TAKES_ONE_AXIS))
         CLP_TRY(check_one_axis(layer, reduced, error));

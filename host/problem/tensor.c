@@ -8,10 +8,11 @@ static void measure_span(clp_tensor *tensor)
     for (int axis = 0; axis < tensor->rank; axis++) {
         const int64_t stride = clp_max(tensor->stride[axis], -INT64_MAX);
         const int64_t reach = clp_product(tensor->size[axis] - 1, stride < 0 ? -stride : stride);
-        if (__builtin_add_overflow(tensor->span, reach, &tensor->span)) {
+        if (reach > INT64_MAX - tensor->span) {
             tensor->span = INT64_MAX;
             return;
         }
+        tensor->span += reach;
         tensor->lowest -= stride < 0 ? reach : 0;
     }
 }

@@ -1,5 +1,6 @@
 #include "problem/types.h"
 
+#include "base/arithmetic.h"
 #include "base/error.h"
 
 #include <math.h>
@@ -33,7 +34,7 @@ void clp_print_types(unsigned set, clp_text *text)
         CLPOOL_TYPE_S8,  CLPOOL_TYPE_U16, CLPOOL_TYPE_S16,  CLPOOL_TYPE_U32, CLPOOL_TYPE_S32,
         CLPOOL_TYPE_U64, CLPOOL_TYPE_S64, CLPOOL_TYPE_BOOL,
     };
-    int left = __builtin_popcount(set);
+    int left = clp_bit_count(set);
     for (size_t i = 0; i < CLP_COUNT_OF(order); i++) {
         if (!clp_type_in(order[i], set))
             continue;

@@ -1,5 +1,6 @@
 /* From a request to a recipe: the named variant, or the first of a family's ranking that accepts.
  */
+#include "base/text.h"
 #include "recipe/cpu/family.h"
 #include "recipe/gpu/family.h"
 
@@ -12,8 +13,8 @@ clpool_status clp_recipe_choose_sized(const clp_layer *layer, const clp_device_f
 {
     bool for_cpu = device->is_cpu;
     if (request && *request) {
-        for_cpu = strcasecmp(request, "cpu") == 0;
-        if (!for_cpu && strcasecmp(request, "gpu") != 0) {
+        for_cpu = clp_case_compare(request, "cpu") == 0;
+        if (!for_cpu && clp_case_compare(request, "gpu") != 0) {
             clp_choice choice;
             CLP_TRY(clp_choice_parse(request, &choice, error));
             if (fixed_sizes && choice.variant->family != CLP_FAMILY_LIBRARY)

@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "base/error.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,7 +51,9 @@ static const struct {
 static clpool_status read_units(const char *text, int64_t *units, clpool_error *error)
 {
     char *end = NULL;
-    *units = strncasecmp(text, UNITS, strlen(UNITS)) ? 0 : strtoll(text + strlen(UNITS), &end, 10);
+    *units = clp_case_compare_start(text, UNITS, strlen(UNITS))
+                 ? 0
+                 : strtoll(text + strlen(UNITS), &end, 10);
     if (*units < 1 || *units > MOST_UNITS || *end)
         return CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT,
                         "a device's name may be followed by " UNITS
@@ -65,7 +68,8 @@ clpool_status clp_profile_facts(const char *text, clp_device_facts *facts, clpoo
     char names[128];
     clp_text list = {.data = names, .size = sizeof names};
     for (size_t i = 0; i < CLP_COUNT_OF(profiles); i++) {
-        if (strlen(profiles[i].name) == length && !strncasecmp(profiles[i].name, text, length)) {
+        if (strlen(profiles[i].name) == length &&
+            !clp_case_compare_start(profiles[i].name, text, length)) {
             *facts = profiles[i].facts;
             return text[length] ? read_units(text + length, &facts->compute_units, error)
                                 : CLPOOL_OK;

@@ -1,4 +1,5 @@
 /* The variant table, and choices as text. */
+#include "base/text.h"
 #include "recipe/cpu/family.h"
 #include "recipe/gpu/family.h"
 
@@ -22,7 +23,7 @@ static const clp_variant *const variants[] = {
 
 static bool is_named(const char *name, const char *text, size_t length)
 {
-    return strlen(name) == length && strncasecmp(name, text, length) == 0;
+    return strlen(name) == length && clp_case_compare_start(name, text, length) == 0;
 }
 
 const clp_variant *clp_variant_at(size_t index)

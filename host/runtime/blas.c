@@ -1,4 +1,6 @@
 /* Runs a recipe's product through CLBlast. */
+#include "base/process.h"
+#include "base/system.h"
 #include "runtime/context_state.h"
 #include "runtime/driver_error.h"
 #include "runtime/executor.h"
@@ -27,16 +29,32 @@ static void describe(const clp_recipe *recipe, clp_text *text)
 #ifdef CLP_HAVE_CLBLAST
 
 #include <clblast_c.h>
-#include <dlfcn.h>
 
 /* CLBlast takes a buffer's first byte to be aligned for vectors of up to this size, which one that
  * wraps host memory need not be. */
 #define VECTOR_BYTES 64
 
+typedef CLBlastStatusCode gemv_function(CLBlastLayout, CLBlastTranspose, size_t, size_t, float,
+                                        cl_mem, size_t, size_t, cl_mem, size_t, size_t, float,
+                                        cl_mem, size_t, size_t, cl_command_queue *, cl_event *);
+typedef CLBlastStatusCode batched_gemm_function(CLBlastLayout, CLBlastTranspose, CLBlastTranspose,
+                                                size_t, size_t, size_t, float, cl_mem, size_t,
+                                                size_t, size_t, cl_mem, size_t, size_t, size_t,
+                                                float, cl_mem, size_t, size_t, size_t, size_t,
+                                                cl_command_queue *, cl_event *);
+typedef CLBlastStatusCode temporary_size_function(CLBlastLayout, CLBlastTranspose, CLBlastTranspose,
+                                                  size_t, size_t, size_t, size_t, size_t, size_t,
+                                                  size_t, size_t, size_t, cl_command_queue *,
+                                                  size_t *);
+
+/* Does not compile unless the header gives the function this type. */
+#define FIND(library, type, name)                                                                  \
+    _Generic(&(name), type * : (type *)clp_library_function(library, #name))
+
 typedef struct clp_blas {
-    __typeof__(CLBlastSgemv) *gemv;
-    __typeof__(CLBlastSgemmStridedBatched) *batched_gemm;
-    __typeof__(CLBlastSGemmTempBufferSize) *gemm_temporary_size;
+    gemv_function *gemv;
+    batched_gemm_function *batched_gemm;
+    temporary_size_function *gemm_temporary_size;
     cl_mem weights;
     float weight, scale;
     /* `matrices` of `outputs` sums each, of `length` terms that are adjacent if `along_rows`. */
@@ -57,11 +75,14 @@ typedef struct operands {
  * one of its own. It is never unloaded, because it caches programs for the whole process. */
 static clpool_status load(clp_blas *blas, clpool_error *error)
 {
-    void *library = dlopen("libclblast.so.1", RTLD_NOW | RTLD_LOCAL);
-    if (!library || !(*(void **)&blas->gemv = dlsym(library, "CLBlastSgemv")) ||
-        !(*(void **)&blas->batched_gemm = dlsym(library, "CLBlastSgemmStridedBatched")) ||
-        !(*(void **)&blas->gemm_temporary_size = dlsym(library, "CLBlastSGemmTempBufferSize")))
-        return CLP_FAIL(error, CLPOOL_UNSUPPORTED, "cannot load CLBlast: %s", dlerror());
+    char fault[512] = "it lacks a function";
+    void *library =
+        clp_library_load(clp_system.clblast_library, &(clp_text){fault, sizeof fault, 0});
+    if (!library || !(blas->gemv = FIND(library, gemv_function, CLBlastSgemv)) ||
+        !(blas->batched_gemm = FIND(library, batched_gemm_function, CLBlastSgemmStridedBatched)) ||
+        !(blas->gemm_temporary_size =
+              FIND(library, temporary_size_function, CLBlastSGemmTempBufferSize)))
+        return CLP_FAIL(error, CLPOOL_UNSUPPORTED, "cannot load CLBlast: %s", fault);
     return CLPOOL_OK;
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/compile.h"
 
+#include "base/text.h"
 #include "runtime/driver_error.h"
 
 #include <stdio.h>
@@ -49,10 +50,10 @@ static clpool_status refuse_build(const clp_compiler *compiler, cl_program progr
 
 static void log_warnings(const clp_compiler *compiler, cl_program program)
 {
-    char *log = build_log(program, compiler->device->info.device), *rest;
+    char *log = build_log(program, compiler->device->info.device);
     /* Some drivers narrate every build. */
-    if (log && strcasestr(log, "warning"))
-        for (char *line = strtok_r(log, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+    if (log && clp_case_find(log, "warning"))
+        for (char *rest = log, *line; (line = clp_next_piece(&rest, "\n"));)
             clp_log(compiler->warnings, CLPOOL_LOG_WARNING, "compiler: %s", line);
     free(log);
 }

@@ -1,3 +1,4 @@
+#include "base/process.h"
 #include "runtime/context_state.h"
 #include "runtime/device_list.h"
 #include "runtime/driver_error.h"
@@ -5,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define DEFAULT_CACHE_BYTES (UINT64_C(256) << 20)
 #define DEFAULT_MAX_PROGRAMS 128
@@ -81,9 +81,9 @@ static clpool_status open_programs(clpool_context *context, const clpool_context
     if (options->no_disk_cache) {
         disk.folder[0] = '\0';
     } else if (is_given(options->cache_dir)) {
-        if (snprintf(disk.folder, PATH_MAX, "%s", options->cache_dir) >= PATH_MAX)
+        if (snprintf(disk.folder, CLP_PATH_SIZE, "%s", options->cache_dir) >= CLP_PATH_SIZE)
             return CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT, "cache_dir is longer than %d bytes",
-                            PATH_MAX - 1);
+                            CLP_PATH_SIZE - 1);
     } else if (clp_user_path(CLP_USER_CACHE, "programs", disk.folder, &homeless) != CLPOOL_OK) {
         disk.folder[0] = '\0';
         clp_log(&context->logger, CLPOOL_LOG_WARNING, "programs will not be cached on disk: %s",
@@ -132,10 +132,10 @@ clpool_status clp_context_create(const clpool_context_options *options, clpool_c
         .logger = {options->log, options->log_user},
         .no_tuning = options->no_tuning,
         .no_compile = options->no_compile,
-        .process = getpid(),
-        .tuning_lock = PTHREAD_RWLOCK_INITIALIZER,
-        .wraps.lock = PTHREAD_MUTEX_INITIALIZER,
-        .queue_lock = PTHREAD_MUTEX_INITIALIZER,
+        .process = clp_process_id(),
+        .tuning_lock = CLP_UNLOCKED_SHARED_LOCK,
+        .wraps.lock = CLP_UNLOCKED_MUTEX,
+        .queue_lock = CLP_UNLOCKED_MUTEX,
     };
     const clpool_status status = open_context(context, options, error);
     if (status == CLPOOL_OK)
@@ -153,7 +153,7 @@ clpool_context *clp_context_retain(clpool_context *context)
 
 clpool_status clp_context_check_process(const clpool_context *context, clpool_error *error)
 {
-    if (context->device.driver.survives_fork || context->process == getpid())
+    if (context->device.driver.survives_fork || context->process == clp_process_id())
         return CLPOOL_OK;
     return CLP_FAIL(error, CLPOOL_NO_DEVICE,
                     "this process was forked after the context was made, and the OpenCL driver "
@@ -172,18 +172,18 @@ void clp_context_release(clpool_context *context)
         clReleaseCommandQueue(context->idle_queues[i]);
     if (context->opencl)
         clReleaseContext(context->opencl);
-    pthread_rwlock_destroy(&context->tuning_lock);
-    pthread_mutex_destroy(&context->wraps.lock);
-    pthread_mutex_destroy(&context->queue_lock);
+    clp_shared_lock_destroy(&context->tuning_lock);
+    clp_mutex_destroy(&context->wraps.lock);
+    clp_mutex_destroy(&context->queue_lock);
     free(context);
 }
 
 clpool_status clp_context_borrow_queue(clpool_context *context, cl_command_queue *queue,
                                        clpool_error *error)
 {
-    pthread_mutex_lock(&context->queue_lock);
+    clp_mutex_lock(&context->queue_lock);
     *queue = context->idle_queue_count ? context->idle_queues[--context->idle_queue_count] : NULL;
-    pthread_mutex_unlock(&context->queue_lock);
+    clp_mutex_unlock(&context->queue_lock);
     cl_int code = CL_SUCCESS;
     if (!*queue)
         *queue = clCreateCommandQueue(context->opencl, context->device.info.device, 0, &code);
@@ -200,12 +200,12 @@ clpool_status clp_context_finish_queue(clpool_context *context, cl_command_queue
     if (outcome == CLPOOL_OK)
         outcome = clp_cl_status(code, "clFinish", error);
 
-    pthread_mutex_lock(&context->queue_lock);
+    clp_mutex_lock(&context->queue_lock);
     /* After a failure a queue's state is the driver's secret. */
     const bool kept = outcome == CLPOOL_OK && context->idle_queue_count < CLP_IDLE_QUEUES;
     if (kept)
         context->idle_queues[context->idle_queue_count++] = queue;
-    pthread_mutex_unlock(&context->queue_lock);
+    clp_mutex_unlock(&context->queue_lock);
     if (!kept)
         clReleaseCommandQueue(queue);
     return outcome;
@@ -225,10 +225,10 @@ clpool_status clp_context_reload_tuning(clpool_context *context, clpool_error *e
     clp_tuning *fresh = NULL;
     const clp_device_identity identity = clp_context_identity(context);
     CLP_TRY(clp_tuning_load(context->tuning_file, &identity, &context->logger, &fresh, error));
-    pthread_rwlock_wrlock(&context->tuning_lock);
+    clp_begin_writing(&context->tuning_lock);
     clp_tuning *stale = context->tuning;
     context->tuning = fresh;
-    pthread_rwlock_unlock(&context->tuning_lock);
+    clp_end_writing(&context->tuning_lock);
     clp_tuning_close(stale);
     return CLPOOL_OK;
 }
@@ -238,9 +238,9 @@ clpool_choice_source clp_context_tuned_recipe(clpool_context *context, const clp
 {
     if (context->no_tuning)
         return CLPOOL_CHOICE_HEURISTIC;
-    pthread_rwlock_rdlock(&context->tuning_lock);
+    clp_begin_reading(&context->tuning_lock);
     const clp_tuning_source source = clp_tuning_find(context->tuning, layer, facts, recipe);
-    pthread_rwlock_unlock(&context->tuning_lock);
+    clp_end_reading(&context->tuning_lock);
     return source == CLP_TUNED_BY_USER      ? CLPOOL_CHOICE_USER_TUNING
            : source == CLP_TUNED_AS_SHIPPED ? CLPOOL_CHOICE_SHIPPED_TUNING
                                             : CLPOOL_CHOICE_HEURISTIC;

@@ -2,14 +2,13 @@
 #ifndef CLP_CONTEXT_STATE_H
 #define CLP_CONTEXT_STATE_H
 
+#include "base/threads.h"
 #include "database/lookup.h"
 #include "runtime/context.h"
 #include "runtime/programs.h"
 #include "runtime/wraps.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
-#include <sys/types.h>
 
 #define CLP_IDLE_QUEUES 8
 
@@ -21,14 +20,14 @@ struct clpool_context {
     clp_programs *programs;
     char *tuning_file;
     bool no_tuning, no_compile;
-    pid_t process; /* the one that made it */
+    int64_t process; /* the one that made it */
 
-    pthread_rwlock_t tuning_lock;
+    clp_shared_lock tuning_lock;
     clp_tuning *tuning;
 
     clp_wraps wraps;
 
-    pthread_mutex_t queue_lock;
+    clp_mutex queue_lock;
     cl_command_queue idle_queues[CLP_IDLE_QUEUES];
     size_t idle_queue_count;
 };

@@ -1,14 +1,13 @@
 #include "runtime/device_list.h"
 
+#include "base/process.h"
+#include "base/system.h"
+#include "base/text.h"
 #include "runtime/driver_error.h"
 
 #include <CL/cl_ext.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #define MAX_PLATFORMS 64
 /* Longer numbers are parts of names, such as 4090. */
@@ -17,6 +16,8 @@
 typedef struct device_list {
     cl_device_id *ids;
     size_t count;
+    clpool_status status;
+    clpool_error *error;
     clpool_error absence; /* why a platform has no device, if one has none and that is known */
 } device_list;
 
@@ -45,6 +46,10 @@ static clpool_status add_devices(cl_platform_id platform, device_list *list, clp
 
 static clpool_status add_platforms(device_list *list, clpool_error *error)
 {
+    if (clp_opencl_absence()) {
+        clp_set_error(&list->absence, CLPOOL_NO_DEVICE, "%s", clp_opencl_absence());
+        return CLPOOL_OK;
+    }
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count = 0;
     const cl_int code = clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count);
@@ -61,21 +66,19 @@ static clpool_status add_platforms(device_list *list, clpool_error *error)
     return CLP_FAIL(error, failure.status, "%s", failure.message);
 }
 
+static void fill_list(void *user)
+{
+    device_list *list = user;
+    list->status = add_platforms(list, list->error);
+}
+
 /* While one thread starts PoCL 3, the others are handed half-made devices, so listings take turns.
- * The lock is on the process's own folder because a static mutex would not be shared with a second
- * copy of the library, such as a plug-in's. The caller frees the ids, after a failure too. */
+ * The caller frees the ids, after a failure too. */
 static clpool_status list_devices(device_list *list, clpool_error *error)
 {
-    *list = (device_list){0};
-    const int process = open("/proc/self", O_RDONLY | O_CLOEXEC);
-    if (process < 0)
-        return add_platforms(list, error);
-    while (flock(process, LOCK_EX) != 0 && errno == EINTR)
-        continue;
-    const clpool_status status = add_platforms(list, error);
-    flock(process, LOCK_UN); /* closing is not enough if another thread has forked */
-    close(process);
-    return status;
+    *list = (device_list){.error = error};
+    clp_take_turn(fill_list, list);
+    return list->status;
 }
 
 clpool_status clp_device_count(size_t *count, clpool_error *error)
@@ -128,7 +131,7 @@ static clpool_status refuse_absent(const device_list *list, const char *part, co
     const char *absence = list->absence.message;
     if (!list->count)
         return CLP_FAIL(error, CLPOOL_NO_DEVICE, "no OpenCL device was found: %s",
-                        absence[0] ? absence : "install a driver, such as PoCL");
+                        absence[0] ? absence : clp_system.driver_advice);
     return CLP_FAIL(error, CLPOOL_NO_DEVICE,
                     "no OpenCL device has '%.256s' in its name; the drivers list %s%s%s", part,
                     names, absence[0] ? ". " : "", absence);
@@ -145,7 +148,7 @@ static clpool_status best_named(const device_list *list, const char *part, const
         clp_device device;
         const clpool_status asked = clp_device_query(list->ids[i], &device, NULL);
         clp_text_add(&listed, "%s%s", i ? ", " : "", device.info.name);
-        if (!strcasestr(device.info.name, part))
+        if (!clp_case_find(device.info.name, part))
             continue;
         if (device.info.unusable[0]) {
             refuse_unusable(&device.info, asked ? asked : CLPOOL_NO_DEVICE, &refusal);

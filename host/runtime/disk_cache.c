@@ -2,16 +2,12 @@
 
 #include "base/error.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
-#include <unistd.h>
 
 #define MAGIC "clpool\0\1" /* ends with the format's version */
 #define KEY_DIGITS 32
@@ -28,20 +24,22 @@ typedef struct entry_header {
 
 typedef struct listed_entry {
     char name[KEY_DIGITS + sizeof SUFFIX];
-    struct timespec used;
+    int64_t used_ns;
     uint64_t size;
 } listed_entry;
 
 typedef struct listing {
+    const clp_disk_cache *cache;
     listed_entry *entries;
     size_t count, capacity;
     uint64_t total_bytes;
 } listing;
 
-static bool entry_path(const clp_disk_cache *cache, XXH128_hash_t key, char path[PATH_MAX])
+static bool entry_path(const clp_disk_cache *cache, XXH128_hash_t key, char path[CLP_PATH_SIZE])
 {
-    return cache->folder[0] && snprintf(path, PATH_MAX, "%s/%016" PRIx64 "%016" PRIx64 SUFFIX,
-                                        cache->folder, key.high64, key.low64) < PATH_MAX;
+    char name[KEY_DIGITS + sizeof SUFFIX];
+    snprintf(name, sizeof name, "%016" PRIx64 "%016" PRIx64 SUFFIX, key.high64, key.low64);
+    return cache->folder[0] && clp_path_join(path, cache->folder, name);
 }
 
 static entry_header header_for(XXH128_hash_t key, clp_bytes contents)
@@ -50,23 +48,23 @@ static entry_header header_for(XXH128_hash_t key, clp_bytes contents)
 }
 
 /* Returns what is wrong with the entry, or NULL. The caller frees *contents either way. */
-static const char *read_entry(int file, XXH128_hash_t key, void **contents, size_t *size)
+static const char *read_entry(clp_file file, XXH128_hash_t key, void **contents, size_t *size)
 {
-    struct stat facts;
-    if (fstat(file, &facts) != 0 || !S_ISREG(facts.st_mode))
+    clp_file_facts facts;
+    if (!clp_facts_of_file(file, &facts) || !facts.is_regular)
         return "it is not a regular file";
     /* A binary is code that this process will run. */
-    if (facts.st_uid != geteuid() && facts.st_uid != 0)
+    if (!clp_has_trusted_owner(file))
         return "another user owns it";
     entry_header header;
-    if (read(file, &header, sizeof header) != sizeof header || !header.size ||
-        header.size != (uint64_t)facts.st_size - sizeof header)
+    if (!clp_read(file, &header, sizeof header) || !header.size ||
+        header.size != facts.size - sizeof header)
         return "its length is wrong";
     *size = header.size;
     *contents = malloc(*size);
     if (!*contents)
         return "out of host memory";
-    if (read(file, *contents, *size) != (ssize_t)*size)
+    if (!clp_read(file, *contents, *size))
         return "it cannot be read";
     const entry_header expected = header_for(key, (clp_bytes){*contents, *size});
     return memcmp(&header, &expected, sizeof header) != 0 ? "it is damaged or foreign" : NULL;
@@ -74,11 +72,11 @@ static const char *read_entry(int file, XXH128_hash_t key, void **contents, size
 
 void *clp_disk_cache_load(const clp_disk_cache *cache, XXH128_hash_t key, size_t *size)
 {
-    char path[PATH_MAX];
+    char path[CLP_PATH_SIZE];
     if (!entry_path(cache, key, path))
         return NULL;
-    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0) {
+    const clp_file file = clp_open(path, CLP_TO_READ);
+    if (file == CLP_NO_FILE) {
         if (errno != ENOENT && errno != ENOTDIR)
             clp_log(cache->logger, CLPOOL_LOG_WARNING, "cannot read the program cache %s: %s%s",
                     cache->folder, strerror(errno),
@@ -89,11 +87,11 @@ void *clp_disk_cache_load(const clp_disk_cache *cache, XXH128_hash_t key, size_t
     }
     void *contents = NULL;
     const char *fault = read_entry(file, key, &contents, size);
-    if (!fault)
-        futimens(file, NULL); /* marks it as recently used */
-    close(file);
-    if (!fault)
+    clp_close(file);
+    if (!fault) {
+        clp_touch(path); /* marks it as recently used */
         return contents;
+    }
     free(contents);
     clp_log(cache->logger, CLPOOL_LOG_WARNING, "ignoring the cached program %s: %s", path, fault);
     return NULL;
@@ -104,7 +102,7 @@ static bool is_entry_name(const char *name)
     return strspn(name, "0123456789abcdef") == KEY_DIGITS && strcmp(name + KEY_DIGITS, SUFFIX) == 0;
 }
 
-static bool add_listed(listing *list, const char *name, const struct stat *facts)
+static bool add_listed(listing *list, const char *name, const clp_file_facts *facts)
 {
     if (list->count == list->capacity) {
         const size_t capacity = 2 * list->capacity + 64;
@@ -115,44 +113,40 @@ static bool add_listed(listing *list, const char *name, const struct stat *facts
         list->capacity = capacity;
     }
     listed_entry *entry = &list->entries[list->count++];
-    *entry = (listed_entry){.used = facts->st_mtim, .size = (uint64_t)facts->st_size};
+    *entry = (listed_entry){.used_ns = facts->changed_ns, .size = facts->size};
     memcpy(entry->name, name, sizeof entry->name);
     list->total_bytes += entry->size;
     return true;
 }
 
-/* Sweeps abandoned temporary files on the way. Other files may be the user's own. */
-static bool list_entries(DIR *folder, listing *list)
+static void remove_named(const clp_disk_cache *cache, const char *name)
 {
-    for (const struct dirent *file; (file = readdir(folder));) {
-        const char *name = file->d_name;
-        struct stat facts;
-        if (fstatat(dirfd(folder), name, &facts, AT_SYMLINK_NOFOLLOW) != 0)
-            continue;
-        if (is_entry_name(name) && !add_listed(list, name, &facts))
-            return false;
-        if (strncmp(name, CLP_TEMPORARY_PREFIX, strlen(CLP_TEMPORARY_PREFIX)) == 0 &&
-            time(NULL) - facts.st_mtime > ABANDONED_SECONDS)
-            unlinkat(dirfd(folder), name, 0);
-    }
-    return true;
+    char path[CLP_PATH_SIZE];
+    if (clp_path_join(path, cache->folder, name))
+        clp_remove(path);
+}
+
+/* Sweeps abandoned temporary files on the way. Other files may be the user's own. */
+static bool list_file(void *user, const char *name, const clp_file_facts *facts)
+{
+    listing *list = user;
+    if (strncmp(name, CLP_TEMPORARY_PREFIX, strlen(CLP_TEMPORARY_PREFIX)) == 0 &&
+        time(NULL) - facts->changed_ns / 1000000000 > ABANDONED_SECONDS)
+        remove_named(list->cache, name);
+    return !is_entry_name(name) || add_listed(list, name, facts);
 }
 
 static int by_last_use(const void *first, const void *second)
 {
-    const struct timespec *a = &((const listed_entry *)first)->used;
-    const struct timespec *b = &((const listed_entry *)second)->used;
-    if (a->tv_sec != b->tv_sec)
-        return a->tv_sec < b->tv_sec ? -1 : 1;
-    return (a->tv_nsec > b->tv_nsec) - (a->tv_nsec < b->tv_nsec);
+    const listed_entry *a = first, *b = second;
+    return (a->used_ns > b->used_ns) - (a->used_ns < b->used_ns);
 }
 
 /* `newest` is spared by name, because file times are too coarse to tell it from the one before. */
 static void trim(const clp_disk_cache *cache, const char *newest)
 {
-    DIR *folder = opendir(cache->folder);
-    listing list = {0};
-    if (!folder || !list_entries(folder, &list)) {
+    listing list = {.cache = cache};
+    if (!clp_list_folder(cache->folder, list_file, &list)) {
         clp_log(cache->logger, CLPOOL_LOG_WARNING, "cannot trim the program cache %s: %s",
                 cache->folder, strerror(errno));
     } else if (list.entries && list.total_bytes > cache->max_bytes) {
@@ -160,13 +154,11 @@ static void trim(const clp_disk_cache *cache, const char *newest)
         for (size_t i = 0; i < list.count && list.total_bytes > cache->max_bytes; i++) {
             if (strcmp(list.entries[i].name, newest) == 0)
                 continue;
-            unlinkat(dirfd(folder), list.entries[i].name, 0);
+            remove_named(cache, list.entries[i].name);
             list.total_bytes -= list.entries[i].size;
         }
     }
     free(list.entries);
-    if (folder)
-        closedir(folder);
 }
 
 static void log_loss(const clp_disk_cache *cache, const char *cause)
@@ -179,13 +171,13 @@ bool clp_disk_cache_is_writable(const clp_disk_cache *cache)
 {
     if (!cache->folder[0])
         return false;
-    char path[PATH_MAX];
+    char path[CLP_PATH_SIZE];
     clpool_error error;
     if (!entry_path(cache, (XXH128_hash_t){0}, path))
         log_loss(cache, strerror(ENAMETOOLONG));
     else if (clp_make_parent_folders(path, &error) != CLPOOL_OK)
         log_loss(cache, error.message);
-    else if (faccessat(AT_FDCWD, cache->folder, W_OK, AT_EACCESS) != 0)
+    else if (!clp_may_write(cache->folder))
         log_loss(cache, strerror(errno));
     else
         return true;
@@ -194,24 +186,24 @@ bool clp_disk_cache_is_writable(const clp_disk_cache *cache)
 
 void clp_disk_cache_store(const clp_disk_cache *cache, XXH128_hash_t key, clp_bytes contents)
 {
-    char path[PATH_MAX];
+    char path[CLP_PATH_SIZE];
     if (!entry_path(cache, key, path))
         return;
     const entry_header header = header_for(key, contents);
     const clp_bytes pieces[] = {{&header, sizeof header}, contents};
     clpool_error error;
     /* Whatever lies here was no use, and a link must not be written through. */
-    unlink(path);
+    clp_remove(path);
     if (sizeof header + contents.size > cache->max_bytes)
         log_loss(cache, "it is larger than cache_max_bytes");
     else if (clp_file_replace(path, pieces, CLP_COUNT_OF(pieces), false, &error) != CLPOOL_OK)
         log_loss(cache, error.message);
-    trim(cache, strrchr(path, '/') + 1);
+    trim(cache, clp_file_name(path));
 }
 
 void clp_disk_cache_remove(const clp_disk_cache *cache, XXH128_hash_t key)
 {
-    char path[PATH_MAX];
+    char path[CLP_PATH_SIZE];
     if (entry_path(cache, key, path))
-        unlink(path);
+        clp_remove(path);
 }

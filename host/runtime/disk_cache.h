@@ -9,7 +9,7 @@
 #include <xxhash.h>
 
 typedef struct clp_disk_cache {
-    char folder[PATH_MAX]; /* empty if the cache is off */
+    char folder[CLP_PATH_SIZE]; /* empty if the cache is off */
     uint64_t max_bytes;
     const clp_logger *logger;
 } clp_disk_cache;

@@ -3,8 +3,8 @@
 #define CLP_DRIVER_ERROR_H
 
 #include "base/error.h"
+#include "runtime/opencl.h"
 
-#include <clpool/opencl.h>
 #include <stdbool.h>
 
 /* "CL_INVALID_VALUE", in static storage. */

@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "runtime/linker.h"
-#include "runtime/process.h"
+#include "base/hazards.h"
+#include "base/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,7 +36,7 @@ static bool is_llvmpipe(const clpool_device_info *info)
  * within the process. In 7, the environment can give it another Clang, or a linker by name. */
 static bool pocl_needs_ld(const char *platform_version)
 {
-    const char *name = strcasestr(platform_version, "pocl ");
+    const char *name = clp_case_find(platform_version, "pocl ");
     const long release = name ? strtol(name + strlen("pocl "), NULL, 10) : 0;
     return release < 7 ||
            (release == 7 && !getenv("POCL_PATH_CLANG") && !getenv("POCL_ARGS_CLANG"));
@@ -78,23 +78,23 @@ bool clp_driver_lost_workers(const clp_driver *driver)
     return driver->worker_library && clp_fork_left_threads_of(driver->worker_library);
 }
 
-static void name_pocl_folder(char folder[PATH_MAX])
+static void name_pocl_folder(char folder[CLP_PATH_SIZE])
 {
     const char *chosen = getenv("POCL_CACHE_DIR"), *cache = getenv("XDG_CACHE_HOME");
     const char *home = getenv("HOME");
     if (chosen)
-        snprintf(folder, PATH_MAX, "%s", chosen);
+        snprintf(folder, CLP_PATH_SIZE, "%s", chosen);
     else if (cache && cache[0])
-        snprintf(folder, PATH_MAX, "%s/pocl", cache);
+        snprintf(folder, CLP_PATH_SIZE, "%s/pocl", cache);
     else if (home)
-        snprintf(folder, PATH_MAX, "%s/.cache/pocl", home);
+        snprintf(folder, CLP_PATH_SIZE, "%s/.cache/pocl", home);
     else
-        snprintf(folder, PATH_MAX, "/tmp/pocl");
+        snprintf(folder, CLP_PATH_SIZE, "/tmp/pocl");
 }
 
 static clpool_status check_pocl_folder(clpool_status failure, clpool_error *error)
 {
-    char folder[PATH_MAX];
+    char folder[CLP_PATH_SIZE];
     name_pocl_folder(folder);
     const int cause = clp_folder_fault(folder, POCL_LEAST_SPACE);
     if (!cause)
@@ -147,7 +147,7 @@ clpool_status clp_driver_explain_absence(const char *platform_name, clpool_error
     if (!clp_platform_is_pocl(platform_name))
         return CLPOOL_OK;
     CLP_TRY(check_pocl_folder(CLPOOL_NO_DEVICE, error));
-    char folder[PATH_MAX];
+    char folder[CLP_PATH_SIZE];
     name_pocl_folder(folder);
     return CLP_FAIL(error, CLPOOL_NO_DEVICE,
                     "PoCL is installed but offers no device. Check POCL_DEVICES, and if it cannot "
@@ -159,7 +159,7 @@ void clp_driver_explain_build(const clp_driver *driver, clp_text *message)
 {
     if (!driver->builds_in_folder)
         return;
-    char folder[PATH_MAX];
+    char folder[CLP_PATH_SIZE];
     name_pocl_folder(folder);
     clp_text_add(message, "\nIf PoCL cannot write its cache in %.512s, " POCL_ADVICE, folder);
 }

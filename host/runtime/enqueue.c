@@ -84,8 +84,8 @@ clpool_status clp_plan_enqueue(clpool_plan *plan, const clpool_enqueue_args *arg
     const clp_home home = {plan->context->opencl, plan->context->device.info.device};
     clp_binding binding;
     CLP_TRY(clp_bind(home, &plan->layer, args, plan->scratch.buffer, &binding, error));
-    pthread_mutex_lock(&plan->lock);
+    clp_mutex_lock(&plan->lock);
     const clpool_status status = submit(plan, &binding, args, error);
-    pthread_mutex_unlock(&plan->lock);
+    clp_mutex_unlock(&plan->lock);
     return status;
 }

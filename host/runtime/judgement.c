@@ -1,6 +1,8 @@
 /* From a driver's answers to the facts that planning uses, and whether clpool can run there. */
 #include "base/arithmetic.h"
 #include "base/error.h"
+#include "base/processor.h"
+#include "base/text.h"
 #include "runtime/device.h"
 
 #include <string.h>
@@ -23,7 +25,6 @@ static bool is_before_1_2(const char *version)
 static void find_fault(const clp_device *device, clp_text *reason)
 {
     const clp_raw_properties *raw = &device->raw;
-    const bool host_is_little_endian = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
     if (!raw->available)
         clp_text_add(reason, "its driver says that it is not available");
     else if (!raw->compiles)
@@ -40,7 +41,7 @@ static void find_fault(const clp_device *device, clp_text *reason)
         clp_text_add(reason, "its floats round toward zero, not to nearest");
     else if (!(raw->floats & CL_FP_INF_NAN))
         clp_text_add(reason, "its floats have no infinity or NaN");
-    else if ((raw->little_endian != CL_FALSE) != host_is_little_endian)
+    else if ((raw->little_endian != CL_FALSE) != clp_is_little_endian())
         clp_text_add(reason, "its byte order is not the host's");
     else if (clp_driver_lost_workers(&device->driver))
         clp_text_add(reason, "this process was forked after PoCL had started, and PoCL's threads "
@@ -51,9 +52,9 @@ static clp_gpu_class gpu_class_of(const clpool_device_info *info)
 {
     if (info->kind != CLPOOL_DEVICE_GPU)
         return CLP_GPU_DESKTOP;
-    if (strcasestr(info->name, "adreno") || strcasestr(info->vendor, "qualcomm"))
+    if (clp_case_find(info->name, "adreno") || clp_case_find(info->vendor, "qualcomm"))
         return CLP_GPU_ADRENO;
-    if (strcasestr(info->name, "mali") || strcasecmp(info->vendor, "arm") == 0)
+    if (clp_case_find(info->name, "mali") || clp_case_compare(info->vendor, "arm") == 0)
         return CLP_GPU_MALI;
     return info->shares_host_memory ? CLP_GPU_INTEGRATED : CLP_GPU_DESKTOP;
 }
@@ -75,10 +76,7 @@ static int64_t least_sub_group(const clpool_device_info *info, const clp_raw_pro
 /* Ice Lake and Zen 3 are the first of their lines with VPCLMULQDQ. */
 static clp_cpu_class cpu_class_of(const clpool_device_info *info)
 {
-    bool is_recent = false;
-#ifdef __x86_64__
-    is_recent |= __builtin_cpu_supports("vpclmulqdq") != 0;
-#endif
+    const bool is_recent = clp_has_vpclmulqdq();
     if (strcmp(info->vendor, "AuthenticAMD") == 0)
         return is_recent ? CLP_CPU_FROM_ZEN_3 : CLP_CPU_EARLIER_AMD;
     return is_recent && strcmp(info->vendor, "GenuineIntel") == 0 ? CLP_CPU_FROM_ICE_LAKE

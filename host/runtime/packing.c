@@ -71,9 +71,9 @@ clpool_status clp_plan_for_copies(clpool_plan *plan, clpool_plan **packed, clpoo
     *packed = plan;
     if (!packs_smaller(&plan->layer, CLP_INPUT) && !packs_smaller(&plan->layer, CLP_OUTPUT))
         return CLPOOL_OK;
-    pthread_mutex_lock(&plan->packing_lock);
+    clp_mutex_lock(&plan->packing_lock);
     const clpool_status status = plan->packed ? CLPOOL_OK : settle(plan, error);
     *packed = plan->packed;
-    pthread_mutex_unlock(&plan->packing_lock);
+    clp_mutex_unlock(&plan->packing_lock);
     return status;
 }

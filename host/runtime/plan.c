@@ -137,8 +137,8 @@ static clpool_status new_plan(clpool_context *context, const clp_layer *layer, c
     **plan = (clpool_plan){
         .context = clp_context_retain(context),
         .layer = *layer,
-        .packing_lock = PTHREAD_MUTEX_INITIALIZER,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .packing_lock = CLP_UNLOCKED_MUTEX,
+        .lock = CLP_UNLOCKED_MUTEX,
     };
     return CLPOOL_OK;
 }
@@ -150,8 +150,8 @@ static void free_plan(clpool_plan *plan)
         clp_plan_destroy(plan->packed);
     clp_scratch_free(&plan->scratch);
     unprepare(plan);
-    pthread_mutex_destroy(&plan->packing_lock);
-    pthread_mutex_destroy(&plan->lock);
+    clp_mutex_destroy(&plan->packing_lock);
+    clp_mutex_destroy(&plan->lock);
     clp_context_release(plan->context);
     free(plan);
 }

@@ -16,10 +16,10 @@ struct clpool_plan {
     char variant[CLP_CHOICE_TEXT_SIZE];
     char launches[CLP_LAUNCHES_TEXT_SIZE];
 
-    pthread_mutex_t packing_lock; /* apart from the next, so that no enqueue waits for a build */
-    clpool_plan *packed;          /* see clp_plan_for_copies; NULL until a run needs it */
+    clp_mutex packing_lock; /* apart from the next, so that no enqueue waits for a build */
+    clpool_plan *packed;    /* see clp_plan_for_copies; NULL until a run needs it */
 
-    pthread_mutex_t lock; /* over the rest: a kernel's arguments are state */
+    clp_mutex lock; /* over the rest: a kernel's arguments are state */
     clp_prepared prepared;
     clp_scratch scratch;
 };

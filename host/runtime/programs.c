@@ -1,31 +1,26 @@
 #include "runtime/programs.h"
 
+#include "base/threads.h"
 #include "runtime/driver_error.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/queue.h>
-#include <unistd.h>
 
 #define WARM_LAUNCHES 16
 
 struct clp_program {
     XXH128_hash_t key;
     /* Under the cache's lock. */
-    TAILQ_ENTRY(clp_program) by_use;
+    clp_program *older;
     size_t borrowers;
 
-    pthread_mutex_t lock; /* the borrower's, over the rest */
-    cl_program handle;    /* NULL until it is built */
+    clp_mutex lock;    /* the borrower's, over the rest */
+    cl_program handle; /* NULL until it is built */
     bool from_disk, unsaved;
     uint64_t warm[WARM_LAUNCHES];
     size_t warm_count; /* past the array's length, the oldest are forgotten */
 };
-
-TAILQ_HEAD(program_list, clp_program);
 
 struct clp_programs {
     clp_compiler compiler;
@@ -34,8 +29,8 @@ struct clp_programs {
     size_t capacity;
     bool no_compile;
 
-    pthread_mutex_t lock;       /* over the rest; never held during a call to the driver */
-    struct program_list by_use; /* least recent first */
+    clp_mutex lock;      /* over the rest; never held during a call to the driver */
+    clp_program *newest; /* by its last use */
     size_t count;
     clpool_context_stats stats;
 };
@@ -66,20 +61,19 @@ clpool_status clp_programs_create(const clp_programs_options *options, clp_progr
         .disk = options->disk,
         .capacity = options->capacity,
         .no_compile = options->no_compile,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .by_use = TAILQ_HEAD_INITIALIZER((*programs)->by_use),
+        .lock = CLP_UNLOCKED_MUTEX,
         .stats = {.struct_size = sizeof(clpool_context_stats)},
     };
     return CLPOOL_OK;
 }
 
-static void free_programs(struct program_list *list)
+static void free_programs(clp_program *program)
 {
-    for (clp_program *program = TAILQ_FIRST(list), *next; program; program = next) {
-        next = TAILQ_NEXT(program, by_use);
+    for (clp_program *older; program; program = older) {
+        older = program->older;
         if (program->handle)
             clReleaseProgram(program->handle);
-        pthread_mutex_destroy(&program->lock);
+        clp_mutex_destroy(&program->lock);
         free(program);
     }
 }
@@ -88,44 +82,46 @@ void clp_programs_destroy(clp_programs *programs)
 {
     if (!programs)
         return;
-    free_programs(&programs->by_use);
-    pthread_mutex_destroy(&programs->lock);
+    free_programs(programs->newest);
+    clp_mutex_destroy(&programs->lock);
     free(programs);
 }
 
 clpool_context_stats clp_programs_stats(clp_programs *programs)
 {
-    pthread_mutex_lock(&programs->lock);
+    clp_mutex_lock(&programs->lock);
     const clpool_context_stats stats = programs->stats;
-    pthread_mutex_unlock(&programs->lock);
+    clp_mutex_unlock(&programs->lock);
     return stats;
 }
 
 static void count_source(clp_programs *programs, clpool_program_source source)
 {
-    pthread_mutex_lock(&programs->lock);
+    clp_mutex_lock(&programs->lock);
     programs->stats.programs_built += source == CLPOOL_PROGRAM_BUILT;
     programs->stats.disk_hits += source == CLPOOL_PROGRAM_DISK_CACHE;
     programs->stats.memory_hits += source == CLPOOL_PROGRAM_MEMORY_CACHE;
-    pthread_mutex_unlock(&programs->lock);
+    clp_mutex_unlock(&programs->lock);
 }
 
 /* Under the cache's lock. NULL if out of memory. */
 static clp_program *find_or_add(clp_programs *programs, XXH128_hash_t key)
 {
-    clp_program *program = TAILQ_FIRST(&programs->by_use);
-    while (program && !XXH128_isEqual(program->key, key))
-        program = TAILQ_NEXT(program, by_use);
+    clp_program **link = &programs->newest;
+    while (*link && !XXH128_isEqual((*link)->key, key))
+        link = &(*link)->older;
+    clp_program *program = *link;
     if (program) {
-        TAILQ_REMOVE(&programs->by_use, program, by_use);
+        *link = program->older;
     } else {
         program = malloc(sizeof *program);
         if (!program)
             return NULL;
-        *program = (clp_program){.key = key, .lock = PTHREAD_MUTEX_INITIALIZER};
+        *program = (clp_program){.key = key, .lock = CLP_UNLOCKED_MUTEX};
         programs->count++;
     }
-    TAILQ_INSERT_TAIL(&programs->by_use, program, by_use);
+    program->older = programs->newest;
+    programs->newest = program;
     program->borrowers++;
     return program;
 }
@@ -155,7 +151,7 @@ static clpool_status refuse_to_compile(const clp_programs *programs, const clpoo
     if (!folder[0])
         return CLP_FAIL(error, CLPOOL_NOT_COMPILED,
                         "compiling is turned off, and so is the program cache");
-    const bool is_readable = faccessat(AT_FDCWD, folder, R_OK | X_OK, AT_EACCESS) == 0;
+    const bool is_readable = clp_may_read(folder);
     return CLP_FAIL(error, CLPOOL_NOT_COMPILED,
                     "compiling is turned off, and the cache %.1024s has no usable program for this "
                     "plan (%s): fill it with `clpool compile`, on this device and driver",
@@ -205,28 +201,38 @@ static clpool_status obtain(clp_programs *programs, clp_program *program,
 }
 
 /* Under the cache's lock. Kernels retain their program, so live plans lose nothing. */
-static void evict(clp_programs *programs, clp_program *program, struct program_list *evicted)
+static bool evict_one(clp_programs *programs, clp_program **evicted)
 {
-    TAILQ_REMOVE(&programs->by_use, program, by_use);
-    TAILQ_INSERT_TAIL(evicted, program, by_use);
+    clp_program **chosen = NULL;
+    for (clp_program **link = &programs->newest; *link; link = &(*link)->older) {
+        if ((*link)->borrowers)
+            continue;
+        if (!(*link)->handle || programs->count > programs->capacity)
+            chosen = link;
+        if (!(*link)->handle)
+            break;
+    }
+    if (!chosen)
+        return false;
+    clp_program *program = *chosen;
+    *chosen = program->older;
+    program->older = *evicted;
+    *evicted = program;
     programs->count--;
+    return true;
 }
 
 static void let_go(clp_programs *programs, clp_program *program)
 {
-    pthread_mutex_unlock(&program->lock);
-    struct program_list evicted = TAILQ_HEAD_INITIALIZER(evicted);
-    pthread_mutex_lock(&programs->lock);
-    if (--program->borrowers == 0 && !program->handle)
-        evict(programs, program, &evicted);
-    for (clp_program *old = TAILQ_FIRST(&programs->by_use), *next;
-         old && programs->count > programs->capacity; old = next) {
-        next = TAILQ_NEXT(old, by_use);
-        if (!old->borrowers)
-            evict(programs, old, &evicted);
-    }
-    pthread_mutex_unlock(&programs->lock);
-    free_programs(&evicted);
+    const bool is_empty = !program->handle;
+    clp_mutex_unlock(&program->lock);
+    clp_program *evicted = NULL;
+    clp_mutex_lock(&programs->lock);
+    program->borrowers--;
+    while ((is_empty || programs->count > programs->capacity) && evict_one(programs, &evicted))
+        continue;
+    clp_mutex_unlock(&programs->lock);
+    free_programs(evicted);
 }
 
 clpool_status clp_programs_borrow(clp_programs *programs, const clp_program_text *text,
@@ -235,13 +241,13 @@ clpool_status clp_programs_borrow(clp_programs *programs, const clp_program_text
 {
     const XXH128_hash_t key = hash_onto(hash_onto(programs->driver_key, &text->options, 1),
                                         text->parts, (size_t)text->count);
-    pthread_mutex_lock(&programs->lock);
+    clp_mutex_lock(&programs->lock);
     *program = find_or_add(programs, key);
-    pthread_mutex_unlock(&programs->lock);
+    clp_mutex_unlock(&programs->lock);
     if (!*program)
         return CLP_NO_MEMORY(error, "a program");
 
-    pthread_mutex_lock(&(*program)->lock);
+    clp_mutex_lock(&(*program)->lock);
     const clpool_status status = obtain(programs, *program, text, source, error);
     if (status == CLPOOL_OK)
         count_source(programs, *source);

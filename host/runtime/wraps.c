@@ -24,15 +24,14 @@ static clpool_status add(clp_wraps *wraps, cl_context context, clp_host_range ra
     if (!made)
         return CLP_NO_MEMORY(error, "a buffer's record");
     cl_int code;
-    *made = (clp_wrap){.range = range, .users = 1};
+    *made = (clp_wrap){.next = wraps->first, .range = range, .users = 1};
     made->buffer =
         clCreateBuffer(context, range.access | CL_MEM_USE_HOST_PTR, range.size, range.start, &code);
     if (code != CL_SUCCESS) {
         free(made);
         return clp_cl_status(code, "clCreateBuffer", error);
     }
-    LIST_INSERT_HEAD(&wraps->list, made, link);
-    *wrap = made;
+    *wrap = wraps->first = made;
     return CLPOOL_OK;
 }
 
@@ -41,27 +40,30 @@ clpool_status clp_wraps_borrow(clp_wraps *wraps, cl_context context, clp_host_ra
 {
     *wrap = NULL;
     clpool_status status = CLPOOL_OK;
-    pthread_mutex_lock(&wraps->lock);
-    clp_wrap *other = LIST_FIRST(&wraps->list);
+    clp_mutex_lock(&wraps->lock);
+    clp_wrap *other = wraps->first;
     while (other && !meet(&other->range, &range))
-        other = LIST_NEXT(other, link);
+        other = other->next;
     if (!other) {
         status = add(wraps, context, range, wrap, error);
     } else if (can_share(&other->range, &range)) {
         other->users++;
         *wrap = other;
     }
-    pthread_mutex_unlock(&wraps->lock);
+    clp_mutex_unlock(&wraps->lock);
     return status;
 }
 
 void clp_wraps_give_back(clp_wraps *wraps, clp_wrap *wrap)
 {
-    pthread_mutex_lock(&wraps->lock);
+    clp_mutex_lock(&wraps->lock);
     if (--wrap->users == 0) {
-        LIST_REMOVE(wrap, link);
+        clp_wrap **link = &wraps->first;
+        while (*link != wrap)
+            link = &(*link)->next;
+        *link = wrap->next;
         clReleaseMemObject(wrap->buffer);
         free(wrap);
     }
-    pthread_mutex_unlock(&wraps->lock);
+    clp_mutex_unlock(&wraps->lock);
 }

@@ -3,11 +3,11 @@
 #ifndef CLP_WRAPS_H
 #define CLP_WRAPS_H
 
+#include "base/threads.h"
+
 #include <clpool/opencl.h>
 #include <clpool/status.h>
-#include <pthread.h>
 #include <stdbool.h>
-#include <sys/queue.h>
 
 typedef struct clp_host_range {
     char *start;
@@ -16,15 +16,15 @@ typedef struct clp_host_range {
 } clp_host_range;
 
 typedef struct clp_wrap {
-    LIST_ENTRY(clp_wrap) link;
+    struct clp_wrap *next;
     clp_host_range range;
     cl_mem buffer;
     size_t users;
 } clp_wrap;
 
 typedef struct clp_wraps {
-    pthread_mutex_t lock;
-    LIST_HEAD(, clp_wrap) list;
+    clp_mutex lock;
+    clp_wrap *first;
 } clp_wraps;
 
 /* *wrap is NULL if part of the range is already wrapped, and then it must be copied. */

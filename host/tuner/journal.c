@@ -4,11 +4,8 @@
 #include "base/files.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 static clpool_status cannot(const char *action, const char *path, clpool_error *error)
@@ -18,50 +15,40 @@ static clpool_status cannot(const char *action, const char *path, clpool_error *
 }
 
 /* Creating the file first gives a link whose target does not exist yet something to resolve to. */
-static clpool_status resolve(const char *path, char resolved[PATH_MAX], clpool_error *error)
+static clpool_status resolve(const char *path, char resolved[CLP_PATH_SIZE], clpool_error *error)
 {
     CLP_TRY(clp_make_parent_folders(path, error));
-    const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, DEFFILEMODE);
-    if (file < 0)
+    const clp_file file = clp_open(path, CLP_TO_UPDATE);
+    if (file == CLP_NO_FILE)
         return cannot("write", path, error);
-    close(file);
-    return realpath(path, resolved) ? CLPOOL_OK : cannot("find", path, error);
+    clp_close(file);
+    return clp_real_path(path, resolved) ? CLPOOL_OK : cannot("find", path, error);
 }
 
 clpool_status clp_journal_open(clp_journal *journal, const char *path,
                                const clp_device_identity *device, const clp_layer *layer,
                                clpool_error *error)
 {
-    char given[PATH_MAX];
+    char given[CLP_PATH_SIZE];
     json_t *document;
     CLP_TRY(clp_tuning_path(path, given, error));
     CLP_TRY(clp_document_load(given, &document, error));
     json_decref(document);
     CLP_TRY(resolve(given, journal->path, error));
 
-    char lock_path[PATH_MAX + sizeof ".lock"];
+    char lock_path[CLP_PATH_SIZE + sizeof ".lock"];
     snprintf(lock_path, sizeof lock_path, "%s.lock", journal->path);
-    journal->lock_file = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, DEFFILEMODE);
-    if (journal->lock_file < 0)
+    journal->lock_file = clp_open(lock_path, CLP_TO_UPDATE);
+    if (journal->lock_file == CLP_NO_FILE)
         return cannot("make a lock beside", journal->path, error);
     journal->device = *device;
     clp_problem_key_make(layer, &journal->key);
     return CLPOOL_OK;
 }
 
-/* Locks of an open file, unlike a process's, also keep two threads apart. */
-static bool set_lock(const clp_journal *journal, int command, short type, off_t byte)
-{
-    struct flock lock = {.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
-    while (fcntl(journal->lock_file, command, &lock) != 0)
-        if (errno != EINTR)
-            return false;
-    return true;
-}
-
 void clp_journal_close(clp_journal *journal)
 {
-    close(journal->lock_file);
+    clp_close(journal->lock_file);
 }
 
 clpool_status clp_journal_claim(clp_journal *journal, bool *claimed, clpool_error *error)
@@ -70,8 +57,8 @@ clpool_status clp_journal_claim(clp_journal *journal, bool *claimed, clpool_erro
     uint64_t hash = 0;
     for (size_t i = 0; i < CLP_COUNT_OF(names); i++)
         hash = XXH3_64bits_withSeed(names[i], strlen(names[i]), hash);
-    *claimed = set_lock(journal, F_OFD_SETLK, F_WRLCK, (off_t)(1 + (hash >> 34)));
-    if (*claimed || errno == EAGAIN || errno == EACCES)
+    *claimed = clp_lock_byte(journal->lock_file, (int32_t)(1 + (hash >> 34)), false);
+    if (*claimed || errno == EAGAIN)
         return CLPOOL_OK;
     return cannot("lock", journal->path, error);
 }
@@ -125,17 +112,17 @@ static clpool_status rewrite(const clp_journal *journal, const clp_record *recor
 clpool_status clp_journal_save(const clp_journal *journal, const clp_record *record,
                                clpool_error *error)
 {
-    if (!set_lock(journal, F_OFD_SETLKW, F_WRLCK, 0))
+    if (!clp_lock_byte(journal->lock_file, 0, true))
         return cannot("lock", journal->path, error);
     const clpool_status status = rewrite(journal, record, error);
-    set_lock(journal, F_OFD_SETLK, F_UNLCK, 0);
+    clp_unlock_byte(journal->lock_file, 0);
     return status;
 }
 
 void clp_journal_abandon(const clp_journal *journal)
 {
     clp_record *record = malloc(sizeof *record);
-    if (record && set_lock(journal, F_OFD_SETLKW, F_WRLCK, 0) &&
+    if (record && clp_lock_byte(journal->lock_file, 0, true) &&
         clp_journal_load(journal, record, NULL) == CLPOOL_OK && record->trial_count &&
         record->trials[record->trial_count - 1].outcome == CLP_TRIAL_RUNNING) {
         record->trial_count--;

@@ -8,8 +8,8 @@
 #include "tuner/record.h"
 
 typedef struct clp_journal {
-    char path[PATH_MAX]; /* with links resolved, so that every tuner finds the same lock */
-    int lock_file;
+    char path[CLP_PATH_SIZE]; /* with links resolved, so that every tuner finds the same lock */
+    clp_file lock_file;
     clp_device_identity device;
     clp_problem_key key;
 } clp_journal;

@@ -3,12 +3,10 @@
 #ifndef CLP_MEASURE_H
 #define CLP_MEASURE_H
 
+#include "base/threads.h"
 #include "problem/layer.h"
 
 #include <clpool/plan.h>
-
-/* Seconds on a monotonic clock. */
-double clp_seconds(void);
 
 /* Copies of an input in one buffer of `bytes`, `step` apart. Each run takes the next. */
 typedef struct clp_rotation {

@@ -1,13 +1,13 @@
 #include "tuner/search.h"
 
 #include "base/error.h"
+#include "base/threads.h"
 #include "database/transfer.h"
 #include "tuner/contest.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #define LEAST_REFERENCE_SECONDS 0.1
 
@@ -21,7 +21,7 @@ static clpool_status wait_for_entry(clp_contest *contest, clpool_error *error)
         if (claimed)
             return CLPOOL_OK;
         CLP_TRY(clp_contest_announce(contest, CLPOOL_TUNE_WAITING, "", error));
-        nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
+        clp_sleep(100);
     }
 }
 

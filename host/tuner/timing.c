@@ -3,7 +3,6 @@
 #include "runtime/driver_error.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 enum {
     ROUNDS = 8,
@@ -16,13 +15,6 @@ typedef struct sample_list {
     size_t count;
     double seconds;
 } sample_list;
-
-double clp_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 clpool_status clp_job_run(const clp_job *job, clpool_error *error)
 {

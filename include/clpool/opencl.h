@@ -5,6 +5,14 @@
 #ifndef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 120
 #endif
+
+/* Apple keeps it in a framework, unless Khronos's headers are installed. */
+#if !defined(__APPLE__)
 #include <CL/cl.h>
+#elif __has_include(<CL/cl.h>)
+#include <CL/cl.h>
+#else
+#include <OpenCL/cl.h>
+#endif
 
 #endif

@@ -25,6 +25,7 @@ expect_nothing "the library can print or end the process" \
     "$(nm -D -u "$shared" | grep -Ew 'abort|_?exit|__assert_fail|std(out|err)|(__)?v?printf(_chk)?|puts|perror')"
 expect_nothing "the library would load C++ ahead of a driver that brings a newer one" \
     "$(objdump -p "$shared" | grep -E 'NEEDED.*(stdc|clblast)')"
-expect_nothing "the library has mutable globals" \
-    "$(objdump -t "$static" | awk '/[ \t]\.t?(bss|data)/ && !/\.rel\.ro/ && $NF !~ /^[_.]/')"
+expect_nothing "the library has mutable globals besides its table of OpenCL's functions" \
+    "$(objdump -t "$static" | awk '/[ \t]\.t?(bss|data)/ && !/\.rel\.ro/ && $NF !~ /^([_.]|loaded_opencl$)/')"
+expect_nothing "the library would not load without OpenCL" "$(objdump -p "$shared" | grep 'NEEDED.*OpenCL')"
 exit "$failed"

@@ -2,13 +2,14 @@ clpool_on_idle_device = executable(
   'clpool-on-idle-device',
   'idle_device.c',
   objects: clpool.extract_all_objects(recursive: false),
+  link_args: '-Wl,--wrap=clp_clEnqueueNDRangeKernel',
   dependencies: internal_dep,
 )
 clpool_with_own_memory = executable(
   'clpool-with-own-memory',
   'own_memory.c',
   objects: clpool.extract_all_objects(recursive: false),
-  link_args: '-Wl,--wrap=clGetDeviceInfo',
+  link_args: '-Wl,--wrap=clp_clGetDeviceInfo',
   dependencies: internal_dep,
 )
 foreach name : ['usage', 'npy', 'outputs', 'run', 'workload', 'devices', 'programs']

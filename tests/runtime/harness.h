@@ -3,6 +3,7 @@
 #define TEST_HARNESS_H
 
 #include "base/error.h"
+#include "runtime/opencl.h"
 #include "runtime/plan.h"
 #include "shim.h"
 #include "support/suite.h"

@@ -20,7 +20,7 @@ harness_dep = declare_dependency(
     'shim_opencl.c',
     dependencies: test_dep,
   ),
-  link_args: '-Wl,--wrap=' + ',--wrap='.join(wrapped),
+  link_args: '-Wl,--wrap=' + ',--wrap='.join(wrapped).replace('=cl', '=clp_cl'),
   dependencies: test_dep,
 )
 

@@ -1,7 +1,6 @@
 /* Where PoCL would hang, abort or give no cause, clpool gives an error. */
+#include "base/hazards.h"
 #include "harness.h"
-#include "runtime/linker.h"
-#include "runtime/process.h"
 
 #include <alloca.h>
 #include <pthread.h>

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#define PREFIX ""
+
 /* Memory that libc hands out is freed through the shim too, so only these pointers count. */
 static _Thread_local void *tracked[1 << 16];
 

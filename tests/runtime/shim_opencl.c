@@ -4,6 +4,8 @@
 #include <string.h>
 #include <xxhash.h>
 
+#define PREFIX "clp_" /* see runtime/opencl.h */
+
 _Thread_local shim_state shim;
 
 static bool fails(const char *function)

@@ -22,6 +22,7 @@ program = executable(
   '../../host/cli/tune_stop.c',
   '../../host/cli/warnings.c',
   '../../host/cli/workload.c',
+  console_sources,
   link_args: '-Wl,--wrap=clp_plan_from_recipe',
   kwargs: tuning_program,
 )

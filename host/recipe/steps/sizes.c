@@ -1,4 +1,5 @@
 /* Constants that stand for a kernel's arguments, so that one program serves many sizes. */
+#include "base/arithmetic.h"
 #include "recipe/steps/draft.h"
 
 #include <stdio.h>
@@ -49,7 +50,7 @@ void clp_define_size_if(clp_draft *draft, const char *name, int64_t value, bool 
 /* What quotient_by in common/prelude.cl takes: Granlund and Montgomery's multiplier and shift. */
 static int64_t packed_reciprocal(int64_t divisor)
 {
-    const int64_t power = clp_ceil_pow2(divisor), shift = __builtin_ctzll((uint64_t)power);
+    const int64_t power = clp_ceil_pow2(divisor), shift = clp_lowest_bit((uint64_t)power);
     return shift << 32 | (((power - divisor) << 32) / divisor + 1);
 }
 

@@ -6,6 +6,8 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
+#include "runtime/opencl.h"
+
 #include <clpool/clpool.h>
 
 #define CLPY_CONTEXT "clpool.context" /* the name of a capsule that holds a clpool_context */

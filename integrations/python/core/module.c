@@ -1,8 +1,8 @@
 /* The module itself, and when its threads may be inside the driver. */
 #include "core.h"
 
-#include <pthread.h>
-#include <time.h>
+#include "base/process.h"
+#include "base/threads.h"
 
 /* The GIL guards these. */
 static bool driver_was_used, is_forked, is_exiting;
@@ -57,7 +57,7 @@ static PyObject *wait_for_threads(PyObject *Py_UNUSED(module), PyObject *Py_UNUS
     exiting_thread = PyThread_get_thread_ident();
     while (threads_inside) {
         PyThreadState *thread = PyEval_SaveThread();
-        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+        clp_sleep(1);
         PyEval_RestoreThread(thread);
         if (PyErr_CheckSignals())
             return NULL;
@@ -73,7 +73,7 @@ PyMODINIT_FUNC PyInit__core(void) /* NOLINT(bugprone-reserved-identifier) */
                                       {0}};
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "clpool._core", .m_size = -1,
                                      .m_methods = functions};
-    if (pthread_atfork(NULL, NULL, note_fork))
+    if (!clp_after_fork(note_fork))
         return PyErr_NoMemory();
     PyObject *module = PyModule_Create(&definition);
     if (module && (PyModule_AddFunctions(module, clpy_plan_functions) ||

@@ -1,4 +1,4 @@
-#include "runtime/linker.h"
+#include "base/hazards.h"
 
 #include <limits.h>
 #include <link.h>

@@ -1,14 +1,20 @@
-#include "runtime/process.h"
+#include "base/hazards.h"
+
+#include "base/files.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -17,6 +23,7 @@
 #define FLAGS_FIELD 7
 /* glibc's record of a thread has its start routine within this many words after its robust list. */
 #define THREAD_RECORD_WORDS 128
+#define FEW_FILES 16
 
 static bool is_forked(void)
 {
@@ -59,7 +66,7 @@ static bool may_start_in(const char *library, long thread, int memory)
     const ssize_t bytes = pread(memory, words, sizeof words, (off_t)(uintptr_t)record);
     for (ssize_t i = 0; i < bytes / (ssize_t)sizeof(void *); i++) {
         Dl_info place;
-        if (words[i] && dladdr(words[i], &place) && strstr(basename(place.dli_fname), library))
+        if (words[i] && dladdr(words[i], &place) && strstr(clp_file_name(place.dli_fname), library))
             return true;
     }
     return false;
@@ -101,4 +108,39 @@ bool clp_can_wait_for_children(void)
     struct sigaction action = {0};
     sigaction(SIGCHLD, NULL, &action);
     return action.sa_handler != SIG_IGN && !(action.sa_flags & SA_NOCLDWAIT);
+}
+
+int clp_folder_fault(const char *folder, uint64_t bytes)
+{
+    char copy[CLP_PATH_SIZE];
+    if (!clp_path_join(copy, "", folder))
+        return ENAMETOOLONG;
+    char *nearest = copy;
+    struct stat facts;
+    while (stat(nearest, &facts) != 0) {
+        if (errno != ENOENT || strcmp(nearest, ".") == 0)
+            return errno;
+        nearest = dirname(nearest);
+    }
+    if (!S_ISDIR(facts.st_mode))
+        return ENOTDIR;
+    struct statvfs disk;
+    if (!clp_may_write(nearest) || statvfs(nearest, &disk) != 0)
+        return errno;
+    /* Some file systems report no size at all. */
+    const uint64_t blocks = geteuid() == 0 ? disk.f_bfree : disk.f_bavail;
+    const bool is_full = (disk.f_blocks && blocks * disk.f_frsize < bytes) ||
+                         (disk.f_files && disk.f_ffree < FEW_FILES);
+    return is_full ? ENOSPC : 0;
+}
+
+/* Linux may wake all of PoCL's workers on one core. PoCL can pin the Nth worker to the Nth core,
+ * which is right only if it has the whole machine. */
+void clp_spread_pocl_workers(void)
+{
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0 &&
+        CPU_COUNT(&allowed) == sysconf(_SC_NPROCESSORS_ONLN) && !getenv("POCL_MAX_PTHREAD_COUNT") &&
+        !getenv("POCL_CPU_MAX_CU_COUNT"))
+        setenv("POCL_AFFINITY", "1", 0);
 }

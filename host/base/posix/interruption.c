@@ -1,4 +1,4 @@
-#include "cli/interruption.h"
+#include "base/interruption.h"
 
 #include "base/error.h"
 
@@ -9,6 +9,7 @@ static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 static sigset_t caught;
 static pthread_t tidier;
 static void (*volatile tidy_up)(void);
+static atomic_bool *volatile stop_flag;
 
 void clp_interruption_prepare(void)
 {
@@ -50,4 +51,20 @@ void clp_interruption_catch(void (*tidy)(void))
 void clp_interruption_hold(bool holds)
 {
     pthread_sigmask(holds ? SIG_BLOCK : SIG_UNBLOCK, &caught, NULL);
+}
+
+static void set_flag(int number)
+{
+    (void)number;
+    *stop_flag = true;
+}
+
+void clp_interruption_note(atomic_bool *flag)
+{
+    if (flag)
+        stop_flag = flag;
+    const struct sigaction action = {.sa_handler = flag ? set_flag : SIG_DFL,
+                                     .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
 }
