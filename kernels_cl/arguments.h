@@ -9,10 +9,10 @@ typedef long clp_long;
 typedef int64_t clp_long;
 /* A kernel takes only as many as it uses. With the buffers, these fill OpenCL's least 1,024 bytes.
  */
-#define CLP_SIZES 94
+#define CLP_SIZES 84
 #endif
 
-#define CLP_OFFSETS 7
+#define CLP_OFFSETS 10
 
 typedef struct clp_arguments {
     /* In bytes, by role; set at each enqueue. Scratch's is rounded up to CLP_SCRATCH_ALIGNMENT. */
@@ -31,8 +31,12 @@ typedef struct clp_arguments {
     clp_long scale;           /* the input's, for a result in floats */
     clp_long eps, raised_eps; /* the second is in UNIT_UP: see range/units.cl */
     clp_long least_trusted;   /* of totals */
+    clp_long beta;            /* in LOGIT_UNITs */
     float ratio;
-    float unused;
+    float no_bias; /* 0, which the compiler cannot know: see logit_of */
+    /* For a softmax of codes. */
+    unsigned step, farthest, flip, inverse_scale;
+    clp_long scale_exponent;
 
     /* What the constants that are not compiled in stand for. */
     clp_long sizes[CLP_SIZES];

@@ -11,10 +11,31 @@ static clpool_status take_arguments(const clpool_problem *problem, const clpool_
     return clp_check_tensors(layer, tensors, error);
 }
 
-static bool works_in_place(const clp_layer *layer, const clpool_tensors *tensors)
+/* Refuses a result that starts where a tensor that is read does, unless it is `allowed` to. */
+static clpool_status check_overwriting(const clp_layer *layer, const clpool_tensors *tensors,
+                                       bool allowed, clpool_error *error)
 {
-    return clp_layer_is(layer, CLP_KEEPS_SHAPE) && layer->info.output_elements &&
-           tensors->input == tensors->output;
+    if (!clp_layer_is(layer, CLP_KEEPS_SHAPE) || !layer->info.output_elements)
+        return CLPOOL_OK;
+    for (clp_role written = CLP_OUTPUT; written < CLP_SCRATCH; written++) {
+        const clp_tensor *to = &layer->tensors[written];
+        for (clp_role other = CLP_INPUT; to->is_written && other < CLP_SCRATCH; other++) {
+            const clp_tensor *under = &layer->tensors[other];
+            if (other == written || !under->type ||
+                clp_origin(tensors, other) != clp_origin(tensors, written))
+                continue;
+            if (!allowed)
+                return CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT,
+                                "the %s is the %s: verify it against a copy made before the run",
+                                to->name, under->name);
+            if (!clp_layer_may_write_over(layer, written, other))
+                return CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT,
+                                "the %s and the %s overlap: a result may lie only over an input or "
+                                "a residual of the same type and strides",
+                                under->name, to->name);
+        }
+    }
+    return CLPOOL_OK;
 }
 
 clpool_status clpool_reference_tensors(const clpool_problem *problem, const clpool_tensors *tensors,
@@ -23,9 +44,7 @@ clpool_status clpool_reference_tensors(const clpool_problem *problem, const clpo
     clp_layer layer;
     clpool_tensors ours;
     CLP_TRY(take_arguments(problem, tensors, &layer, &ours, error));
-    if (works_in_place(&layer, &ours) && !clp_layer_may_work_in_place(&layer))
-        return CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT,
-                        "the input and the output overlap, and differ in type or strides");
+    CLP_TRY(check_overwriting(&layer, &ours, true, error));
     return clp_reference_tensors(&layer, &ours, error);
 }
 
@@ -42,9 +61,7 @@ clpool_status clpool_verify_tensors(const clpool_problem *problem, const clpool_
     clp_layer layer;
     clpool_tensors ours;
     CLP_TRY(take_arguments(problem, tensors, &layer, &ours, error));
-    if (works_in_place(&layer, &ours))
-        return CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT,
-                        "the output is the input: verify it against a copy made before the run");
+    CLP_TRY(check_overwriting(&layer, &ours, false, error));
     clpool_verify_report found;
     const clpool_status status = clp_verify_tensors(&layer, &ours, &found, error);
     if (report)

@@ -37,20 +37,24 @@ void clp_input_close(clp_input *input)
         fclose(input->file);
 }
 
-static clpool_status find_role(const char *option, clp_role *role, clpool_error *error)
+clpool_status clp_operand_named(const char *given, bool is_saved, clp_role *role,
+                                clpool_error *error)
 {
-    const size_t length = strcspn(option, "=");
-    if (!option[length] || !option[length + 1])
-        return REFUSE(error, "--operand takes NAME=FILE.npy, not '%s'", option);
+    const char *option = is_saved ? "--save" : "--operand";
+    const size_t length = strcspn(given, "=");
+    if (!given[length] || !given[length + 1])
+        return REFUSE(error, "%s takes NAME=FILE.npy, not '%s'", option, given);
     char names[128];
     clp_text known = {.data = names, .size = sizeof names};
     for (*role = CLP_FIRST_OPERAND; *role < CLP_SCRATCH; ++*role) {
         const char *name = clp_role_name(*role);
-        if (strlen(name) == length && strncasecmp(option, name, length) == 0)
+        if (*role != CLP_INDICES && clp_operands[*role].is_written != is_saved)
+            continue;
+        if (strlen(name) == length && strncasecmp(given, name, length) == 0)
             return CLPOOL_OK;
         clp_text_add(&known, "%s%s", known.length ? ", " : "", name);
     }
-    return REFUSE(error, "--operand has no '%.*s': it takes %s", (int)length, option, names);
+    return REFUSE(error, "%s has no '%.*s': it takes %s", option, (int)length, given, names);
 }
 
 static bool is_read(const clp_tensor *tensor)
@@ -100,7 +104,7 @@ static clpool_status open_operand(const char *option, const clp_layer *layer, cl
                                   clpool_error *error)
 {
     clp_role role;
-    CLP_TRY(find_role(option, &role, error));
+    CLP_TRY(clp_operand_named(option, false, &role, error));
     const clp_tensor *tensor = &layer->tensors[role];
     const char *name = strchr(option, '=') + 1;
     const clp_key *key = clp_operand_key(role);
@@ -122,8 +126,8 @@ static clpool_status open_operand(const char *option, const clp_layer *layer, cl
 clpool_status clp_inputs_open_operands(const clp_options *options, const clp_layer *layer,
                                        clp_input inputs[CLP_SCRATCH], clpool_error *error)
 {
-    for (size_t i = 0; i < options->operand_count; i++)
-        CLP_TRY(open_operand(options->operands[i], layer, inputs, error));
+    for (size_t i = 0; i < options->operands.count; i++)
+        CLP_TRY(open_operand(options->operands.given[i], layer, inputs, error));
     for (clp_role role = CLP_FIRST_OPERAND; role < CLP_SCRATCH; role++)
         if (is_read(&layer->tensors[role]) && !inputs[role].name)
             return REFUSE(error, "--operand %s=FILE.npy is missing", clp_role_name(role));

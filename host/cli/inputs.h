@@ -22,4 +22,8 @@ void clp_input_close(clp_input *input);
 clpool_status clp_inputs_open_operands(const clp_options *options, const clp_layer *layer,
                                        clp_input inputs[CLP_SCRATCH], clpool_error *error);
 
+/* The operand in the NAME=FILE of a --save, or else of an --operand. */
+clpool_status clp_operand_named(const char *given, bool is_saved, clp_role *role,
+                                clpool_error *error);
+
 #endif

@@ -9,10 +9,10 @@
 #include <string.h>
 
 typedef enum option_kind {
-    FLAG,    /* bool */
-    TEXT,    /* const char * */
-    NUMBER,  /* a positive double */
-    OPERAND, /* one more of `operands` */
+    FLAG,   /* bool */
+    TEXT,   /* const char * */
+    NUMBER, /* a positive double */
+    NAMED,  /* one more of clp_named_files */
 } option_kind;
 
 typedef struct option_row {
@@ -36,8 +36,10 @@ static const option_row rows[] = {
      "where the result goes; - is standard output"},
     {"indices", "IDX.npy", 0, FIELD(TEXT, indices), CLP_RUN,
      "where the positions of a max_pool with indices=1 go"},
-    {"operand", "NAME=FILE.npy", 0, FIELD(OPERAND, operands), CLP_RUN,
+    {"operand", "NAME=FILE.npy", 0, FIELD(NAMED, operands), CLP_RUN,
      "a further input, such as a mask; explain lists a problem's"},
+    {"save", "NAME=FILE.npy", 0, FIELD(NAMED, saves), CLP_RUN,
+     "where a further result goes: the sum of keep_sum=1, or indices"},
     {"verify", NULL, 0, FIELD(FLAG, verify), CLP_RUN,
      "compare with the CPU reference; if they differ, write nothing"},
 
@@ -121,10 +123,11 @@ static clpool_status store(const option_row *row, const char *value, clp_options
     }
     if (!value || !*value)
         return MISUSE(error, "--%s needs a value: %s", row->name, row->value_name);
-    if (row->kind == OPERAND) {
-        if (options->operand_count == CLP_MOST_OPERANDS)
-            return MISUSE(error, "--operand is given more than %d times", CLP_MOST_OPERANDS);
-        options->operands[options->operand_count++] = value;
+    if (row->kind == NAMED) {
+        clp_named_files *files = field;
+        if (files->count == CLP_MOST_OPERANDS)
+            return MISUSE(error, "--%s is given more than %d times", row->name, CLP_MOST_OPERANDS);
+        files->given[files->count++] = value;
         return CLPOOL_OK;
     }
     if (row->kind == TEXT) {

@@ -18,6 +18,12 @@ typedef enum clp_command_bit {
 
 #define CLP_MOST_OPERANDS 8
 
+/* Each NAME=FILE, as it was given. */
+typedef struct clp_named_files {
+    const char *given[CLP_MOST_OPERANDS];
+    size_t count;
+} clp_named_files;
+
 /* What was not given is NULL, false or 0. Numbers that were given are positive and finite. */
 typedef struct clp_options {
     char *const *problems;
@@ -33,8 +39,7 @@ typedef struct clp_options {
     const char *indices;
     const char *workload; /* -f */
 
-    const char *operands[CLP_MOST_OPERANDS]; /* each NAME=FILE, as it was given */
-    size_t operand_count;
+    clp_named_files operands, saves;
 
     double repeat_ms;
     double budget_seconds;

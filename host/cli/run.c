@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "cli/staging.h"
 #include "cli/warnings.h"
+#include "problem/keys.h"
 #include "problem/language.h"
 #include "reference/reference.h"
 
@@ -16,7 +17,8 @@ typedef struct job {
     const char *subject; /* what an error is about */
     clp_layer layer;
     clp_input inputs[CLP_SCRATCH];
-    clp_output outputs[2]; /* the result, and the indices if wanted */
+    clp_output outputs[CLP_SCRATCH]; /* the result, and the written operands that are wanted */
+    clp_role saved[CLP_SCRATCH];     /* what each of those holds */
     size_t output_count;
     clp_cli_device device;
     clpool_plan *plan;
@@ -53,26 +55,51 @@ static clpool_status read_problem(job *run, clpool_error *error)
     return check_places(&run->layer.tensors[CLP_INPUT], error);
 }
 
+static clpool_status refuse_saving(const clp_layer *layer, clp_role role, const char *option,
+                                   clpool_error *error)
+{
+    const bool is_read = layer->tensors[role].type != 0;
+    return CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT, "%s needs a problem with %s=1%s", option,
+                    clp_operand_key(role)->name,
+                    is_read ? ": to read them, give --operand indices=FILE.npy" : "");
+}
+
+static clpool_status prepare_output(job *run, clp_role role, const char *option, const char *name,
+                                    clpool_error *error)
+{
+    if (!run->layer.tensors[role].is_written)
+        return refuse_saving(&run->layer, role, option, error);
+    clp_output *output = &run->outputs[run->output_count];
+    CLP_TRY(clp_output_prepare(name, output, error));
+    for (size_t i = 0; i < run->output_count; i++) {
+        if (run->saved[i] == role)
+            return CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT, "two files are given for the %s",
+                            clp_role_name(role));
+        if (!output->is_stream && strcmp(run->outputs[i].path, output->path) == 0)
+            return CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT, "-o and %s are the same file, %s",
+                            option, output->path);
+    }
+    run->saved[run->output_count++] = role;
+    return CLPOOL_OK;
+}
+
 static clpool_status prepare_outputs(job *run, clpool_error *error)
 {
     const clp_options *options = run->options;
-    clp_output *outputs = run->outputs;
-    CLP_TRY(clp_output_prepare(options->output, &outputs[run->output_count++], error));
-    if (!options->indices) {
-        if (run->layer.problem.indices)
-            clp_say("warning: the indices are not saved without --indices IDX.npy");
-        return CLPOOL_OK;
+    CLP_TRY(prepare_output(run, CLP_OUTPUT, "-o", options->output, error));
+    if (options->indices)
+        CLP_TRY(prepare_output(run, CLP_INDICES, "--indices", options->indices, error));
+    for (size_t i = 0; i < options->saves.count; i++) {
+        const char *given = options->saves.given[i];
+        clp_role role;
+        CLP_TRY(clp_operand_named(given, true, &role, error));
+        CLP_TRY(prepare_output(run, role, "--save", strchr(given, '=') + 1, error));
     }
-    if (!run->layer.problem.indices)
-        return CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT,
-                        "--indices needs a max_pool problem with indices=1%s",
-                        clp_layer_is(&run->layer, CLP_READS_INDICES)
-                            ? ": to read them, give --operand indices=FILE.npy"
-                            : "");
-    CLP_TRY(clp_output_prepare(options->indices, &outputs[run->output_count++], error));
-    if (!outputs[0].is_stream && strcmp(outputs[0].path, outputs[1].path) == 0)
-        return CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT, "-o and --indices are the same file, %s",
-                        outputs[0].path);
+    /* No problem writes more than one operand. */
+    if (run->output_count == 1 && run->layer.problem.indices)
+        clp_say("warning: the indices are not saved without --indices IDX.npy");
+    if (run->output_count == 1 && run->layer.problem.keep_sum)
+        clp_say("warning: the sum is not saved without --save sum=FILE.npy");
     return CLPOOL_OK;
 }
 
@@ -128,7 +155,7 @@ static clpool_status compute(job *run, clpool_error *error)
 static clpool_status save(job *run, clpool_error *error)
 {
     for (size_t i = 0; i < run->output_count; i++) {
-        const clp_role role = i ? CLP_INDICES : CLP_OUTPUT;
+        const clp_role role = run->saved[i];
         const clp_tensor *tensor = &run->layer.tensors[role];
         clp_output *output = &run->outputs[i];
         clp_staged_pack(tensor, &run->staged[role]);

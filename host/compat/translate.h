@@ -15,7 +15,6 @@
 #define CLP_READ_TO_RESERVED(ours, theirs, type, error)                                            \
     clp_sized_read(&(ours), offsetof(type, reserved), theirs, #type, error)
 
-#define CLP_BYTES (CLP_TYPE_BIT(U8) | CLP_TYPE_BIT(S8))
 #define CLP_SIGNED_WIDE (CLP_TYPE_BIT(S32) | CLP_TYPE_BIT(S64))
 
 /* A framework's parameter, and whether the operator at hand has it. */

@@ -150,6 +150,7 @@ void clp_problem_key_make(const clp_layer *layer, clp_problem_key *key)
     problem.scale = problem.out_scale = 0;
     problem.zero_point = problem.out_zero_point = 0;
     problem.has_out_quant = problem.has_clamp = problem.has_eps = problem.has_q = false;
+    problem.has_beta = false;
     problem.eps = 0;
     problem.act = CLPOOL_ACT_NONE;
     if (clp_layer_saturates(layer))

@@ -55,6 +55,12 @@ static void drop_eps_default(clpool_problem *problem)
     problem->eps = problem->has_eps ? problem->eps + 0.0 : 0;
 }
 
+static void drop_beta_default(clpool_problem *problem)
+{
+    problem->has_beta = (problem->has_beta || problem->beta != 0) && problem->beta != 1;
+    problem->beta = problem->has_beta ? problem->beta + 0.0 : 0;
+}
+
 static void drop_selection_defaults(clpool_problem *problem)
 {
     problem->has_k |= problem->k != 0;
@@ -69,6 +75,7 @@ void clp_drop_defaults(clp_layer *layer)
     drop_window_defaults(problem, pools);
     drop_pitch_defaults(layer, pools);
     drop_eps_default(problem);
+    drop_beta_default(problem);
     drop_selection_defaults(problem);
     if (problem->p == 2 || problem->p == 0)
         problem->p = 0;
@@ -84,10 +91,11 @@ void clp_drop_defaults(clp_layer *layer)
     problem->has_out_quant |= problem->out_scale != 0 || problem->out_zero_point != 0;
     if (problem->scale == 0)
         problem->scale = 1;
+    const clp_quantization usual = clp_default_out_quant(layer);
     if (problem->out_scale == 0)
-        problem->out_scale = problem->scale;
+        problem->out_scale = usual.scale;
     problem->has_out_quant &=
-        problem->out_scale != problem->scale || problem->out_zero_point != problem->zero_point;
+        problem->out_scale != usual.scale || problem->out_zero_point != usual.zero_point;
     if (!problem->has_out_quant) {
         problem->out_scale = 0;
         problem->out_zero_point = 0;
@@ -179,6 +187,9 @@ clpool_status clp_check_keys(const clp_layer *layer, clpool_error *error)
          "reductions and forward pools of floats"},
         {"eps", p->has_eps, normalizes && layer->op->state != CLP_STATE_EXPONENTIALS,
          "layer_norm, rms_norm and l2_normalize"},
+        {"beta", p->has_beta, normalizes && layer->op->state == CLP_STATE_EXPONENTIALS,
+         "softmax and log_softmax"},
+        {"bias", p->bias, !gives_codes, "floats"},
         {"tie", p->tie != CLPOOL_TIE_FIRST, gives_index, "argmax and argmin"},
         {"correction", p->correction != 0, clp_layer_is(layer, CLP_TAKES_CORRECTION),
          "var and std"},
@@ -193,8 +204,7 @@ clpool_status clp_check_keys(const clp_layer *layer, clpool_error *error)
         {"round", p->round == CLPOOL_ROUND_EVEN_CENTERED,
          gives_codes && clp_layer_is(layer, CLP_AVERAGES),
          "mean and avg_pool on u8, s8, u16 and s16 when it is even_centered"},
-        {"round", p->round != CLPOOL_ROUND_AWAY, !scans && !ranks,
-         "any operator but top_k and cumsum"},
+        {"round", p->round != CLPOOL_ROUND_AWAY, folds, "pools and reductions"},
         {"round", p->round != CLPOOL_ROUND_AWAY, clp_type_in(result, CLP_CODES | CLP_WIDE_INTEGERS),
          "integer results"},
     };

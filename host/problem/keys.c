@@ -36,7 +36,9 @@ const clp_key clp_keys[] = {
     {NAMED(mask, mask_shape, BROADCAST), HAS(mask), .role = CLP_MASK},
     {KEY(skip_nan, FLAG)},
     {KEY(eps, REAL), HAS(eps)},
+    {KEY(beta, REAL), HAS(beta)},
     CLP_EACH_FLOAT_OPERAND(FLOAT_OPERAND)
+    {KEY(keep_sum, FLAG), .role = CLP_SUM},
     {KEY(tie, WORD), .words = {"first", "last"}},
     {KEY(indices, FLAG), .role = CLP_INDICES},
     {KEY(index_type, WORD), .words = {"s64", "s32"}},

@@ -35,8 +35,9 @@ static clpool_status check_enumerations(const clpool_problem *problem, clpool_er
     }
     if (problem->reserved)
         return CLP_REFUSE(error, "the reserved field is %d, not 0", problem->reserved);
-    return check_zeros("reserved_tail", problem->reserved_tail, sizeof problem->reserved_tail,
-                       error);
+    CLP_TRY(
+        check_zeros("reserved_tail", problem->reserved_tail, sizeof problem->reserved_tail, error));
+    return check_zeros("reserved2", problem->reserved2, sizeof problem->reserved2, error);
 }
 
 static clpool_status check_shape(clpool_problem *problem, clpool_error *error)
@@ -57,16 +58,25 @@ static clpool_status check_shape(clpool_problem *problem, clpool_error *error)
     return CLPOOL_OK;
 }
 
+static clpool_status check_size(const char *key, double value, bool is_binary32,
+                                clpool_error *error)
+{
+    if (!isfinite(value))
+        return CLP_REFUSE(error, "'%s' is %s: it must be finite", key,
+                          clp_real_digits(value, false).text);
+    if (is_binary32 && isinf((float)value))
+        return CLP_REFUSE(error, "'%s' is %s, too large for binary32, which ends at 3.4e38", key,
+                          clp_real_digits(value, false).text);
+    return CLPOOL_OK;
+}
+
 static clpool_status check_number(const char *key, double value, int least, bool is_binary32,
                                   clpool_error *error)
 {
     if (!(value >= least && isfinite(value)))
         return CLP_REFUSE(error, "'%s' is %s: it must be finite and %d or more", key,
                           clp_real_digits(value, false).text, least);
-    if (is_binary32 && isinf((float)value))
-        return CLP_REFUSE(error, "'%s' is %s, too large for binary32, which ends at 3.4e38", key,
-                          clp_real_digits(value, false).text);
-    return CLPOOL_OK;
+    return check_size(key, value, is_binary32, error);
 }
 
 static clpool_status resolve_numbers(clp_layer *layer, clpool_error *error)
@@ -78,6 +88,8 @@ static clpool_status resolve_numbers(clp_layer *layer, clpool_error *error)
     CLP_TRY(check_number("eps", problem->eps, 0, !layer->is_wide, error));
     layer->eps = clp_in_working_precision(layer, problem->has_eps ? problem->eps
                                                                   : clp_default_eps(problem->op));
+    layer->beta = problem->has_beta ? problem->beta : 1;
+    CLP_TRY(check_size("beta", layer->beta, !layer->is_wide, error));
     layer->q = problem->has_q ? problem->q : CLP_DEFAULT_Q;
     if (!(layer->q >= 0 && layer->q <= 1))
         return CLP_REFUSE(error, "'q' is %s: it must be from 0 to 1",

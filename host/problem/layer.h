@@ -8,6 +8,7 @@
 #define CLP_MAX_ELEMENTS (INT64_C(1) << 56)
 #define CLP_MAX_WINDOW (INT64_C(1) << 40) /* kernel, stride, padding */
 #define CLP_MAX_DILATION (INT64_C(1) << 20)
+#define CLP_MAX_ROW_OF_CODES (INT64_C(1) << 26) /* in a softmax */
 
 /* One spatial axis of a pool. An adaptive axis has its largest window as the kernel. */
 typedef struct clp_axis {
@@ -44,7 +45,7 @@ typedef struct clp_layer {
     clp_quantization in_quant, out_quant;
     clpool_type index_type; /* s32 or s64 */
     bool is_wide;           /* worked in binary64, as one of its tensors is */
-    double p, eps, q;
+    double p, eps, q, beta;
     /* Pools: depth, height and width, with unit axes in front of those the problem has. These and
      * the channels describe the forward pool, even when going back through it. */
     clp_axis axis[CLPOOL_MAX_SPATIAL];
@@ -76,6 +77,19 @@ static inline bool clp_layer_leaves_out(const clp_layer *layer)
     return layer->problem.has_mask || layer->problem.skip_nan;
 }
 
+/* Whether operands enter a normalization before its statistics do. */
+static inline bool clp_layer_fuses(const clp_layer *layer)
+{
+    const clpool_problem *problem = &layer->problem;
+    return problem->residual || problem->shift ||
+           (problem->bias && layer->op->state == CLP_STATE_EXPONENTIALS);
+}
+
+static inline bool clp_layer_normalizes_codes(const clp_layer *layer)
+{
+    return clp_layer_is(layer, CLP_NORMALIZES) && clp_type_in(layer->problem.type, CLP_CODES);
+}
+
 static inline bool clp_layer_requantizes(const clp_layer *layer)
 {
     return layer->problem.has_out_quant;
@@ -85,7 +99,12 @@ static inline bool clp_layer_requantizes(const clp_layer *layer)
  * that axis, and for one that the layer does not have. */
 int64_t clp_stride_along(const clp_layer *layer, clp_role role, int input_axis);
 
-/* Whether the output may be the input itself, at the same origin. */
-bool clp_layer_may_work_in_place(const clp_layer *layer);
+/* Whether a tensor that is written may be one that is read, at the same origin. */
+bool clp_layer_may_write_over(const clp_layer *layer, clp_role written, clp_role read);
+
+static inline bool clp_layer_may_work_in_place(const clp_layer *layer)
+{
+    return clp_layer_may_write_over(layer, CLP_OUTPUT, CLP_INPUT);
+}
 
 #endif

@@ -132,6 +132,8 @@ static clpool_status list_operand(clp_layer *layer, clp_role role, clpool_error 
     if (!clp_key_is_given(clp_operand_key(role), problem) && !goes_back)
         return CLPOOL_OK;
     const clp_key *shape_key = clp_given_key(problem, role, CLP_FORM_BROADCAST);
+    if (!shape_key && operand->like == CLP_LIKE_WEIGHT)
+        shape_key = clp_given_key(problem, CLP_WEIGHT, CLP_FORM_BROADCAST);
     const clp_key *type_key = clp_given_key(problem, role, CLP_FORM_TYPE);
     clpool_type type = operand->type ? operand->type : problem->type;
     if (type_key)
@@ -142,6 +144,8 @@ static clpool_status list_operand(clp_layer *layer, clp_role role, clpool_error 
     if (shape_key) {
         CLP_TRY(check_broadcast(shape_key, problem, error));
         sizes = clp_key_field(shape_key, problem);
+    } else if (operand->like == CLP_LIKE_INPUT) {
+        sizes = problem->shape;
     } else if (operand->like == CLP_LIKE_POOLED) {
         sizes = layer->tensors[goes_back ? CLP_INPUT : CLP_OUTPUT].size;
         type = layer->index_type;
@@ -184,13 +188,15 @@ int64_t clp_stride_along(const clp_layer *layer, clp_role role, int input_axis)
     return (axes >> input_axis) & 1 && tensor->size[own] > 1 ? tensor->stride[own] : 0;
 }
 
-bool clp_layer_may_work_in_place(const clp_layer *layer)
+bool clp_layer_may_write_over(const clp_layer *layer, clp_role written, clp_role read)
 {
-    const clp_tensor *input = &layer->tensors[CLP_INPUT], *output = &layer->tensors[CLP_OUTPUT];
-    if (!clp_layer_is(layer, CLP_KEEPS_SHAPE) || input->type != output->type)
+    const clp_tensor *to = &layer->tensors[written], *from = &layer->tensors[read];
+    if (!clp_layer_is(layer, CLP_KEEPS_SHAPE) || (written != CLP_OUTPUT && written != CLP_SUM) ||
+        (read != CLP_INPUT && read != CLP_RESIDUAL) || to->type != from->type)
         return false;
-    for (int axis = 0; axis < input->rank; axis++)
-        if (input->size[axis] > 1 && input->stride[axis] != output->stride[axis])
+    for (int axis = 0; axis < to->rank; axis++)
+        if (to->size[axis] != from->size[axis] ||
+            (to->size[axis] > 1 && to->stride[axis] != from->stride[axis]))
             return false;
     return true;
 }

@@ -12,6 +12,9 @@ typedef enum clp_role {
     CLP_MASK,
     CLP_WEIGHT,
     CLP_BIAS,
+    CLP_RESIDUAL,
+    CLP_SHIFT,
+    CLP_SUM,
     CLP_SCRATCH, /* a plan's, not a problem's */
     CLP_ROLE_COUNT,
 } clp_role;
@@ -24,13 +27,16 @@ typedef enum clp_role {
  * These are lists, not arrays, because only the runtime may see OpenCL's structs. */
 /* clang-format off */
 #define CLP_EACH_FLOAT_OPERAND(ROW)                                                                \
-    ROW(CLP_WEIGHT,  weight,  .like = CLP_LIKE_ROW)                                                \
-    ROW(CLP_BIAS,    bias,    .like = CLP_LIKE_ROW)
+    ROW(CLP_WEIGHT,   weight,   .like = CLP_LIKE_ROW)                                              \
+    ROW(CLP_BIAS,     bias,     .like = CLP_LIKE_ROW)                                              \
+    ROW(CLP_RESIDUAL, residual, .like = CLP_LIKE_INPUT)                                            \
+    ROW(CLP_SHIFT,    shift,    .like = CLP_LIKE_WEIGHT)
 #define CLP_EACH_TENSOR(ROW)                                                                       \
-    ROW(CLP_INPUT,   input,   .is_written = false)                                                 \
-    ROW(CLP_OUTPUT,  output,  .is_written = true)                                                  \
-    ROW(CLP_INDICES, indices, .like = CLP_LIKE_POOLED, .is_written = true)                         \
-    ROW(CLP_MASK,    mask,    .like = CLP_LIKE_STATED, .type = CLPOOL_TYPE_BOOL)                   \
+    ROW(CLP_INPUT,    input,    .is_written = false)                                               \
+    ROW(CLP_OUTPUT,   output,   .is_written = true)                                                \
+    ROW(CLP_INDICES,  indices,  .like = CLP_LIKE_POOLED, .is_written = true)                       \
+    ROW(CLP_MASK,     mask,     .like = CLP_LIKE_STATED, .type = CLPOOL_TYPE_BOOL)                 \
+    ROW(CLP_SUM,      sum,      .like = CLP_LIKE_INPUT, .is_written = true)                        \
     CLP_EACH_FLOAT_OPERAND(ROW)
 /* clang-format on */
 
@@ -38,6 +44,8 @@ typedef enum clp_role {
 typedef enum clp_likeness {
     CLP_LIKE_STATED, /* the problem has to state it */
     CLP_LIKE_ROW,    /* the sizes of the reduced axes */
+    CLP_LIKE_WEIGHT, /* the weight's, if that is stated, and else a row's */
+    CLP_LIKE_INPUT,
     CLP_LIKE_POOLED, /* a position for each window, in the problem's index type */
 } clp_likeness;
 

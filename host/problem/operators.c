@@ -4,6 +4,7 @@
 
 #define BACKWARD (CLP_POOLS | CLP_GOES_BACK)
 #define WITH(role) (1U << CLP_##role)
+#define ADDENDS (WITH(RESIDUAL) | WITH(SHIFT) | WITH(SUM))
 
 /* clang-format off */
 static const clp_operator operators[] = {
@@ -30,10 +31,10 @@ static const clp_operator operators[] = {
     [CLPOOL_OP_MIN_POOL]    = {"min_pool", CLP_NUMBERS, WITH(MASK), CLP_POOLS | CLP_SEEKS_LEAST, CLP_STATE_EXTREME, "plain"},
     [CLPOOL_OP_SUM_POOL]    = {"sum_pool", CLP_NUMBERS, WITH(MASK), CLP_POOLS | CLP_WIDENS, CLP_STATE_SUM, "sum"},
 
-    [CLPOOL_OP_SOFTMAX]       = {"softmax", CLP_FLOATS, WITH(MASK), CLP_NORMALIZES, CLP_STATE_EXPONENTIALS, "softmax"},
-    [CLPOOL_OP_LOG_SOFTMAX]   = {"log_softmax", CLP_FLOATS, WITH(MASK), CLP_NORMALIZES, CLP_STATE_EXPONENTIALS, "log_softmax"},
-    [CLPOOL_OP_LAYER_NORM]    = {"layer_norm", CLP_FLOATS, WITH(WEIGHT) | WITH(BIAS), CLP_NORMALIZES, CLP_STATE_MOMENTS, "layer_norm"},
-    [CLPOOL_OP_RMS_NORM]      = {"rms_norm", CLP_FLOATS, WITH(WEIGHT), CLP_NORMALIZES, CLP_STATE_SUM, "rms_norm"},
+    [CLPOOL_OP_SOFTMAX]       = {"softmax", CLP_FLOATS | CLP_BYTES, WITH(MASK) | WITH(BIAS), CLP_NORMALIZES, CLP_STATE_EXPONENTIALS, "softmax"},
+    [CLPOOL_OP_LOG_SOFTMAX]   = {"log_softmax", CLP_FLOATS, WITH(MASK) | WITH(BIAS), CLP_NORMALIZES, CLP_STATE_EXPONENTIALS, "log_softmax"},
+    [CLPOOL_OP_LAYER_NORM]    = {"layer_norm", CLP_FLOATS, WITH(WEIGHT) | WITH(BIAS) | ADDENDS, CLP_NORMALIZES, CLP_STATE_MOMENTS, "layer_norm"},
+    [CLPOOL_OP_RMS_NORM]      = {"rms_norm", CLP_FLOATS, WITH(WEIGHT) | ADDENDS, CLP_NORMALIZES, CLP_STATE_SUM, "rms_norm"},
     [CLPOOL_OP_L2_NORMALIZE]  = {"l2_normalize", CLP_FLOATS, 0, CLP_NORMALIZES, CLP_STATE_SUM, "l2_normalize"},
     [CLPOOL_OP_MAX_UNPOOL]    = {"max_unpool", CLP_FLOATS, 0, BACKWARD | CLP_READS_INDICES, CLP_STATE_SUM, "plain"},
     [CLPOOL_OP_MAX_POOL_GRAD] = {"max_pool_grad", CLP_FLOATS, 0, BACKWARD | CLP_READS_INDICES, CLP_STATE_SUM, "plain"},

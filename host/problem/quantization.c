@@ -17,16 +17,29 @@ static clpool_status check_quantization(const char *key, clp_quantization quanti
     return CLPOOL_OK;
 }
 
+static clpool_status check_row_of_codes(const clp_layer *layer, clpool_error *error)
+{
+    int64_t length = 1;
+    for (int axis = 0; axis < layer->problem.rank; axis++)
+        length *= (layer->reduced_axes >> axis) & 1 ? layer->problem.shape[axis] : 1;
+    if (length > CLP_MAX_ROW_OF_CODES)
+        return CLP_REFUSE(
+            error, "'axes' makes rows of %" PRId64 " codes: a softmax takes at most 2^26", length);
+    return CLPOOL_OK;
+}
+
 clpool_status clp_resolve_quantization(clp_layer *layer, clpool_error *error)
 {
     const clpool_problem *problem = &layer->problem;
     layer->in_quant =
         (clp_quantization){problem->scale == 0 ? 1 : problem->scale, problem->zero_point};
-    layer->out_quant = problem->out_type ? (clp_quantization){1, 0} : layer->in_quant;
+    layer->out_quant = problem->out_type ? (clp_quantization){1, 0} : clp_default_out_quant(layer);
     if (problem->has_out_quant)
         layer->out_quant = (clp_quantization){problem->out_scale, problem->out_zero_point};
     if (!clp_type_in(problem->type, CLP_CODES))
         return CLPOOL_OK;
+    if (clp_layer_normalizes_codes(layer))
+        CLP_TRY(check_row_of_codes(layer, error));
     CLP_TRY(check_quantization("quant", layer->in_quant, clp_type(problem->type), error));
     return check_quantization("out_quant", layer->out_quant, clp_type(problem->type), error);
 }

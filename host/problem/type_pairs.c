@@ -11,7 +11,7 @@ static unsigned result_types(const clp_layer *layer)
     if (clp_type_in(problem->type, CLP_FLOATS))
         return own ? CLP_FLOATS : 0;
     if (clp_layer_is(layer, CLP_NORMALIZES | CLP_GOES_BACK))
-        return 0;
+        return own;
     if (clp_layer_is(layer, CLP_RANKS) && !own)
         return 0;
     const bool is_plain = (problem->scale == 0 || problem->scale == 1) && problem->zero_point == 0;

@@ -44,6 +44,15 @@ static inline double clp_default_eps(clpool_op op)
     return op == CLPOOL_OP_L2_NORMALIZE ? 1e-12 : 1e-5;
 }
 
+/* A softmax's results run from 0 to 1, whatever its input's do. */
+static inline clp_quantization clp_default_out_quant(const clp_layer *layer)
+{
+    const clpool_problem *problem = &layer->problem;
+    if (clp_layer_normalizes_codes(layer))
+        return (clp_quantization){0x1p-8F, (int32_t)clp_type(problem->type)->lowest};
+    return (clp_quantization){problem->scale == 0 ? 1 : problem->scale, problem->zero_point};
+}
+
 /* A constant as the kernels hold it. */
 static inline double clp_in_working_precision(const clp_layer *layer, double value)
 {

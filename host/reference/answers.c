@@ -25,27 +25,28 @@ clpool_status clp_answers_begin(const clp_layer *layer, const clpool_tensors *te
 {
     const size_t count = layer->info.output_elements;
     const int64_t runs = clp_ceil_div(clp_task_count(layer), TASKS_IN_RUN);
+    const bool has_companions = layer->problem.indices || layer->problem.keep_sum;
     *answers = (clp_answers){
         .layer = layer,
         .tensors = *tensors,
         .run_count = runs,
         .run_step = spreading_step(runs - 1),
         .values = calloc(count + 1, sizeof *answers->values),
-        .indices = layer->problem.indices ? calloc(count + 1, sizeof *answers->indices) : NULL,
+        .companions = has_companions ? calloc(count + 1, sizeof *answers->companions) : NULL,
     };
-    if (answers->values && (answers->indices || !layer->problem.indices))
+    if (answers->values && (answers->companions || !has_companions))
         return CLPOOL_OK;
     clp_answers_free(answers);
     return CLP_FAIL(error, CLPOOL_OUT_OF_MEMORY, "no memory for %zu reference values", count);
 }
 
-static void keep(void *state, int64_t position, const clp_expected *result, int64_t index)
+static void keep(void *state, int64_t position, const clp_expected *result, int64_t companion)
 {
     clp_answers *answers = state;
     answers->values[position] = *result;
     answers->values[position].is_known = true;
-    if (answers->indices)
-        answers->indices[position] = index;
+    if (answers->companions)
+        answers->companions[position] = companion;
     answers->known++;
 }
 
@@ -84,13 +85,13 @@ clpool_status clp_answers_compare(const clp_answers *answers, clpool_error *erro
     for (int64_t at = 0; at < answers->layer->tensors[CLP_OUTPUT].elements; at++)
         if (answers->values[at].is_known)
             clp_compare(&run, at, &answers->values[at],
-                        answers->indices ? answers->indices[at] : 0);
+                        answers->companions ? answers->companions[at] : 0);
     return clp_verdict(&run, error);
 }
 
 void clp_answers_free(clp_answers *answers)
 {
     free(answers->values);
-    free(answers->indices);
+    free(answers->companions);
     *answers = (clp_answers){0};
 }

@@ -15,7 +15,7 @@ typedef struct clp_comparison {
 clp_comparison clp_comparison_of(const clp_layer *layer, const clpool_tensors *tensors);
 
 /* A sink, whose state is the comparison. */
-void clp_compare(void *comparison, int64_t position, const clp_expected *want, int64_t want_index);
+void clp_compare(void *comparison, int64_t position, const clp_expected *want, int64_t companion);
 
 clpool_status clp_verdict(const clp_comparison *comparison, clpool_error *error);
 

@@ -4,6 +4,8 @@
 
 #include "problem/layer.h"
 
+#include <string.h>
+
 typedef struct clp_expected {
     union {
         double real; /* rounds to the output's type as the true result does */
@@ -21,11 +23,26 @@ typedef struct clp_expected {
     double excuse;    /* this much more error; if it is infinite, any result */
 } clp_expected;
 
-/* Receives the result at a position of the dense output, with its index if it has one. */
+/* Receives the result at a position of the dense output, with its companion if it has one: its
+ * index, or the bits of the sum that is kept. */
 typedef struct clp_sink {
-    void (*take)(void *state, int64_t position, const clp_expected *result, int64_t index);
+    void (*take)(void *state, int64_t position, const clp_expected *result, int64_t companion);
     void *state;
 } clp_sink;
+
+static inline int64_t clp_companion_of(double sum)
+{
+    int64_t bits;
+    memcpy(&bits, &sum, sizeof bits);
+    return bits;
+}
+
+static inline double clp_sum_in(int64_t companion)
+{
+    double sum;
+    memcpy(&sum, &companion, sizeof sum);
+    return sum;
+}
 
 /* A task is the least that can be worked out alone: a row of results, an unpooling's plane, or else
  * one result. */

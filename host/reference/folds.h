@@ -11,9 +11,12 @@ clp_expected clp_fold_reals(const clp_layer *layer, const void *input, const clp
 int64_t clp_fold_integers(const clp_layer *layer, const void *input, const clp_box *box,
                           int64_t *winner);
 
-/* Reads each element of the row for the last time just before it hands on that one's result. */
-void clp_normalize(const clp_layer *layer, const clpool_tensors *tensors, const clp_box *row,
+/* Reads each element of the row for the last time just before it hands on that one's result. False
+ * if it had no memory. */
+bool clp_normalize(const clp_layer *layer, const clpool_tensors *tensors, const clp_box *row,
                    clp_sink sink);
+void clp_softmax_codes(const clp_layer *layer, const void *input, const clp_box *row,
+                       clp_sink sink);
 
 /* top_k and quantile, for one row. False if it had no memory. */
 bool clp_select(const clp_layer *layer, const clpool_tensors *tensors, const clp_box *row,

@@ -1,6 +1,8 @@
 library_sources += files(
   'answers.c',
   'backward.c',
+  'code_softmax.c',
+  'fused.c',
   'host_tensors.c',
   'integer_folds.c',
   'normalize.c',

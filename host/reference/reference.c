@@ -35,8 +35,11 @@ int64_t clp_do_task(const clp_layer *layer, const clpool_tensors *tensors, int64
         return clp_go_back(layer, tensors, task, sink);
     clp_box box = clp_box_of(layer, task);
     clp_box_find_absent(&box, tensors);
-    if (clp_layer_is(layer, CLP_NORMALIZES)) {
-        clp_normalize(layer, tensors, &box, sink);
+    if (clp_layer_normalizes_codes(layer)) {
+        clp_softmax_codes(layer, tensors->input, &box, sink);
+    } else if (clp_layer_is(layer, CLP_NORMALIZES)) {
+        if (!clp_normalize(layer, tensors, &box, sink))
+            return -1;
     } else if (clp_layer_is(layer, CLP_SCANS)) {
         clp_add_running(layer, tensors->input, &box, sink);
     } else if (clp_layer_is(layer, CLP_SELECTS)) {
@@ -67,7 +70,8 @@ typedef struct writer {
     bool is_dense;
 } writer;
 
-static void write_result(void *state, int64_t position, const clp_expected *result, int64_t index)
+static void write_result(void *state, int64_t position, const clp_expected *result,
+                         int64_t companion)
 {
     const writer *to = state;
     const clp_tensor *output = &to->layer->tensors[CLP_OUTPUT];
@@ -77,7 +81,9 @@ static void write_result(void *state, int64_t position, const clp_expected *resu
     else
         clp_store_integer(output->type, to->tensors->output, offset, result->integer);
     if (to->layer->problem.indices)
-        clp_store_integer(to->layer->index_type, to->tensors->indices, position, index);
+        clp_store_integer(to->layer->index_type, to->tensors->indices, position, companion);
+    if (to->layer->problem.keep_sum)
+        clp_store_real(to->layer->problem.type, to->tensors->sum, position, clp_sum_in(companion));
 }
 
 clpool_status clp_reference_tensors(const clp_layer *layer, const clpool_tensors *tensors,

@@ -31,7 +31,7 @@ typedef struct clp_answers {
     bool lacks_memory;
     int64_t turn, run_count, run_step;
     clp_expected *values;
-    int64_t *indices;
+    int64_t *companions;
 } clp_answers;
 
 /* Knows no answer yet. The layer and the tensors that it reads must stay as they are. */

@@ -7,24 +7,13 @@
 #include <inttypes.h>
 #include <math.h>
 
-static double rounded_to(clpool_type type, double value)
-{
-    union {
-        double f64;
-        float f32;
-        uint16_t narrow;
-    } element;
-    clp_store_real(type, &element, 0, value);
-    return clp_load_real(type, &element, 0);
-}
-
 static bool is_within(clpool_type type, double got, double want, double tolerance)
 {
     if (!isfinite(want))
         return got == want;
     const double slack = tolerance + clp_unit_in_last_place(type, want);
     if (isinf(got))
-        return got == rounded_to(type, want + copysign(slack, got));
+        return got == clp_rounded_to(type, want + copysign(slack, got));
     return fabs(got - want) <= slack;
 }
 
@@ -39,7 +28,7 @@ static bool keeps_bound(clpool_type type, double got, const clp_expected *want)
     const double smallest = type == CLPOOL_TYPE_F64 ? DBL_MIN : FLT_MIN;
     if (got == 0 && fabs(want->real) < smallest + want->tolerance)
         return true;
-    return want->is_exact ? got == rounded_to(type, want->real)
+    return want->is_exact ? got == clp_rounded_to(type, want->real)
                           : is_within(type, got, want->real, want->tolerance);
 }
 
@@ -47,7 +36,7 @@ static bool has_excuse(const clp_layer *layer, double got, const clp_expected *w
 {
     const clpool_type type = layer->info.output_type;
     const clp_clamp *clamp = &layer->clamp;
-    if (want->may_be_zero && got == rounded_to(type, fmin(fmax(0, clamp->low), clamp->high)))
+    if (want->may_be_zero && got == clp_rounded_to(type, fmin(fmax(0, clamp->low), clamp->high)))
         return true;
     return isinf(want->excuse) ||
            (want->excuse > 0 && !want->cancels &&
@@ -98,18 +87,46 @@ static bool compare_value(clp_comparison *run, int64_t position, const clp_expec
     return false;
 }
 
-void clp_compare(void *comparison, int64_t position, const clp_expected *want, int64_t want_index)
+/* A sum is exact, but for the subnormals that a device flushes: its three terms and itself. */
+static void compare_sum(clp_comparison *run, int64_t position, double want)
 {
-    clp_comparison *run = comparison;
-    run->report.compared++;
-    if (!compare_value(run, position, want) || !run->layer->problem.indices)
+    const clpool_type type = run->layer->problem.type;
+    const double got = clp_load_real(type, run->tensors->sum, position);
+    const clp_expected sum = {.real = want,
+                              .is_exact = true,
+                              .excuse = 4 * (type == CLPOOL_TYPE_F64 ? DBL_MIN : FLT_MIN)};
+    if (keeps_bound(type, got, &sum))
         return;
+    if (fabs(got - want) <= sum.excuse) {
+        run->report.excused++;
+        return;
+    }
+    const int digits = type == CLPOOL_TYPE_F64 ? DBL_DECIMAL_DIG : FLT_DECIMAL_DIG;
+    clp_text fault = count_mismatch(run, position);
+    if (fault.data)
+        clp_text_add(&fault, "has the sum %.*g, not %.*g", digits, got, digits, want);
+}
+
+static void compare_index(clp_comparison *run, int64_t position, int64_t want_index)
+{
     const int64_t index = clp_load_integer(run->layer->index_type, run->tensors->indices, position);
     if (index == want_index)
         return;
     clp_text fault = count_mismatch(run, position);
     if (fault.data)
         clp_text_add(&fault, "has the index %" PRId64 ", not %" PRId64, index, want_index);
+}
+
+void clp_compare(void *comparison, int64_t position, const clp_expected *want, int64_t companion)
+{
+    clp_comparison *run = comparison;
+    run->report.compared++;
+    if (!compare_value(run, position, want))
+        return;
+    if (run->layer->problem.indices)
+        compare_index(run, position, companion);
+    if (run->layer->problem.keep_sum)
+        compare_sum(run, position, clp_sum_in(companion));
 }
 
 clp_comparison clp_comparison_of(const clp_layer *layer, const clpool_tensors *tensors)

@@ -127,12 +127,21 @@ static clpool_status fetch(const host_run *run, clp_role role, cl_command_queue 
     return CLP_CL(error, clEnqueueUnmapMemObject, queue, host->buffer, mapped, 0, NULL, NULL);
 }
 
+static bool replaces_an_input(const host_run *run, clp_role role)
+{
+    const host_operand *host = &run->of[role];
+    return host->is_written &&
+           (host->start == run->of[CLP_INPUT].start || host->start == run->of[CLP_RESIDUAL].start);
+}
+
 static clpool_status collect(host_run *run, cl_command_queue queue, cl_event done,
                              clpool_error *error)
 {
-    if (run->of[CLP_OUTPUT].start == run->of[CLP_INPUT].start) {
+    for (clp_role role = CLP_OUTPUT; role < CLP_SCRATCH; role++) {
+        if (!replaces_an_input(run, role))
+            continue;
         /* A second try needs the input, so a failed kernel's results must not reach it. */
-        if (run->of[CLP_OUTPUT].is_copy)
+        if (run->of[role].is_copy)
             CLP_TRY(CLP_CL(error, clWaitForEvents, 1, &done));
         run->may_have_replaced_input = true;
     }

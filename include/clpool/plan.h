@@ -80,6 +80,12 @@ typedef struct clpool_enqueue_args {
     uint64_t weight_offset;
     cl_mem bias;
     uint64_t bias_offset;
+    cl_mem residual;
+    uint64_t residual_offset;
+    cl_mem shift;
+    uint64_t shift_offset;
+    cl_mem sum; /* written */
+    uint64_t sum_offset;
 } clpool_enqueue_args;
 
 /* Validates, picks a kernel and compiles it. The problem is copied; options may be NULL. */

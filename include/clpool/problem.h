@@ -145,7 +145,8 @@ typedef struct clpool_problem {
     double clamp_max;
     float scale; /* default: 1 */
     int32_t zero_point;
-    float out_scale; /* default: the input's quantization */
+    float
+        out_scale; /* default: the input's quantization; for softmax, 1/256 from the lowest code */
     int32_t out_zero_point;
 
     clpool_index_type index_type;
@@ -188,6 +189,20 @@ typedef struct clpool_problem {
     bool has_q;
     int64_t k; /* top_k needs it */
     double q;  /* quantile; default: 0.5 */
+
+    double beta; /* softmax and log_softmax are of beta * x + bias; default: 1 */
+    /* layer_norm and rms_norm are of x + residual + shift. The shapes are as weight_shape is. */
+    int64_t residual_shape[CLPOOL_MAX_RANK]; /* default: the input's */
+    int64_t shift_shape[CLPOOL_MAX_RANK];    /* default: the weight's */
+    clpool_type residual_type;
+    clpool_type shift_type;
+    bool has_beta;
+    bool residual;
+    bool shift;
+    bool keep_sum; /* also writes that sum, in the input's shape and type */
+    bool has_residual_shape;
+    bool has_shift_shape;
+    uint8_t reserved2[2]; /* zero */
 } clpool_problem;
 
 /* What a problem reads and writes. The caller sets struct_size. */
@@ -213,6 +228,9 @@ typedef struct clpool_problem_info {
     uint64_t mask_bytes;
     uint64_t weight_bytes;
     uint64_t bias_bytes;
+    uint64_t residual_bytes;
+    uint64_t shift_bytes;
+    uint64_t sum_bytes;
 } clpool_problem_info;
 
 /* A problem's tensors in host memory. The caller sets struct_size. Each pointer names the element
@@ -225,6 +243,9 @@ typedef struct clpool_tensors {
     const void *mask;   /* a byte for each element: 0 where the input's is absent */
     const void *weight; /* in weight_type, as the bias is in bias_type */
     const void *bias;
+    const void *residual;
+    const void *shift;
+    void *sum; /* written; it may be the input or the residual, as the output may */
 } clpool_tensors;
 
 /* Validates the problem and, unless info is NULL, describes its tensors. */

@@ -2,7 +2,8 @@
  * Needs FIELDS, SEVERAL, WRITES_VALUES, FOR_CPU and ALIGNED_ENTRY.
  *
  * OPERANDS(F) is F(name, NAME) for each operand that is read beside the input, and HAS_NAME says
- * whether it is among them. Each has NAME_ELEM, NAME_DECODE and NAME_ROLE. */
+ * whether it is among them. Each has NAME_ELEM, NAME_DECODE and NAME_ROLE. WRITTEN_OPERANDS(F)
+ * lists those that are written beside the output. */
 
 typedef VECTOR(ELEM) elem_t;
 typedef VECTOR(OUT_ELEM) out_t;
@@ -74,7 +75,8 @@ INLINE tally_t single_tally(void)
     ((tally).is_uniform ? SPLAT(T, (x) / (T)FIRST_LANE((tally).divisor))                           \
                         : (x) / CONVERT(T, (tally).divisor))
 
-#define OPERAND_FIELD(name, NAME) const global NAME##_ELEM *name;
+#define WRITTEN_FIELD(name, NAME) global NAME##_ELEM *name;
+#define OPERAND_FIELD(name, NAME) const WRITTEN_FIELD(name, NAME)
 
 typedef struct {
     const global ELEM *input;
@@ -82,6 +84,7 @@ typedef struct {
     global INDEX *indices;
     global WORK *scratch;
     OPERANDS(OPERAND_FIELD)
+    WRITTEN_OPERANDS(WRITTEN_FIELD)
     local acc_t *shared;
     local WORK *shared_lanes; /* the same memory */
     int *has_doubts;          /* see range/results.cl */
@@ -105,13 +108,17 @@ INLINE IDX item_index(void)
 #endif
 
 #define OPERAND_PARAMETER(name, NAME) , const global uchar *name
+#define WRITTEN_PARAMETER(name, NAME) , global uchar *name
+#define WRITTEN_ORIGIN(name, NAME) (global NAME##_ELEM *)(name + arguments.offsets[NAME##_ROLE]),
 #define OPERAND_ORIGIN(name, NAME)                                                                 \
     (const global NAME##_ELEM *)(name + arguments.offsets[NAME##_ROLE]),
 
 #define ENTRY(name, skeleton, group, shared_count, is_aligned)                                     \
     kernel KERNEL_HINTS GROUP_SIZE_IS(group) void name(                                            \
         const global uchar *input, global uchar *output, global uchar *indices,                    \
-        global uchar *scratch, const clp_arguments arguments OPERANDS(OPERAND_PARAMETER))          \
+        global uchar *scratch,                                                                     \
+        const clp_arguments arguments OPERANDS(OPERAND_PARAMETER)                                  \
+            WRITTEN_OPERANDS(WRITTEN_PARAMETER))                                                   \
     {                                                                                              \
         local work_t shared[FIELDS * (shared_count)] __attribute__((aligned(FOR_CPU ? 128 : 16))); \
         int has_doubts = false;                                                                    \
@@ -121,7 +128,7 @@ INLINE IDX item_index(void)
             (global INDEX *)(WRITES_VALUES ? indices + arguments.offsets[2]                        \
                                            : output + arguments.offsets[1]),                       \
             (global WORK *)(scratch + arguments.offsets[CLP_OFFSETS - 1]),                         \
-            OPERANDS(OPERAND_ORIGIN)(local acc_t *) shared,                                        \
+            OPERANDS(OPERAND_ORIGIN) WRITTEN_OPERANDS(WRITTEN_ORIGIN)(local acc_t *) shared,       \
             (local WORK *)shared,                                                                  \
             &has_doubts,                                                                           \
             is_aligned,                                                                            \

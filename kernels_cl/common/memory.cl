@@ -1,8 +1,8 @@
 /* The loads and stores of tensors. Offsets count elements from the one whose indices are all 0. A
  * tensor's lanes are its _STEP apart, and _IS_PACKED if that is 1.
  * Needs those for IN, OUT, INDEX and each operand, which may also say that it _REPEATS along the
- * lanes, and that it _ALIGNS wherever the input does. Also needs FOR_CPU and PREFETCHES; INPUT_END
- * and LANE_STRIDE, the place from one lane to the next. */
+ * lanes, and that it _ALIGNS wherever the input does. Also needs FOR_CPU and PREFETCHES; INPUT_END,
+ * each operand's _END, and LANE_STRIDE, the place from one lane to the next. */
 
 #ifndef LOAD_ALIGNED
 #define LOAD_ALIGNED(T, vector, at) ((vector) = LOAD(global, T, at))
@@ -74,7 +74,9 @@ INLINE elem_t load_input(const job_t *job, place_t place, int count)
         const global NAME##_ELEM *at = job->name + IN_##NAME(place);                               \
         if (NAME##_REPEATS)                                                                        \
             return SPLAT(NAME##_ELEM, *at);                                                        \
-        return load_lanes_of_##name(at, NAME##_STEP, count, NAME##_IS_PACKED && count >= LANES,    \
+        const bool is_whole =                                                                      \
+            count >= LANES || (FOR_CPU && NORMALIZES && IN_##NAME(place) + LANES <= NAME##_END);   \
+        return load_lanes_of_##name(at, NAME##_STEP, count, NAME##_IS_PACKED && is_whole,          \
                                     NAME##_ALIGNS && job->aligned);                                \
     }
 
@@ -152,3 +154,31 @@ INLINE void prefetch_output(const job_t *job, IDX at)
     if (PREFETCHES && !STREAMS_AT(job->output))
         PREFETCH(job->output + at);
 }
+
+/* The operands that a fused layer takes in, where they may be as large as the input. */
+INLINE void prefetch_fused(const job_t *job, place_t place, IDX ahead)
+{
+#if HAS_RESIDUAL && PREFETCHES
+    PREFETCH(job->residual + IN_RESIDUAL(place) + ahead);
+#elif HAS_BIAS && GIVES_LOGITS && PREFETCHES
+    PREFETCH(job->bias + IN_BIAS(place) + ahead);
+#endif
+}
+
+#if HAS_SUM
+DEFINE_STORE(store_sum_lanes, SUM_ELEM)
+
+INLINE void store_sum(const job_t *job, place_t place, elem_t sums, int from, int to)
+{
+    store_sum_lanes(job, job->sum + IN_SUM(place), SUM_STEP, sums, from, to, SUM_IS_PACKED);
+}
+
+INLINE void prefetch_sum(const job_t *job, place_t place, IDX ahead)
+{
+    if (PREFETCHES && !STREAMS_AT(job->sum))
+        PREFETCH(job->sum + IN_SUM(place) + ahead);
+}
+#else
+#define store_sum(job, place, sums, from, to)
+#define prefetch_sum(job, place, ahead)
+#endif

@@ -26,7 +26,7 @@ INLINE acc_t acc_where(acc_t acc, work_t keeps)
 }
 
 /* Not 0 in the lanes that are present. */
-INLINE work_t presence_of(const job_t *job, elem_t stored, mask_t mask)
+INLINE work_t presence_of(const job_t *job, source_t stored, mask_t mask)
 {
     const work_t present = HAS_MASK ? CONVERT(WORK, mask) : SPLAT(WORK, 1);
 #if SKIPS_NAN && !defined(IGNORES_NAN)

@@ -2,6 +2,9 @@
  * Needs DECODE, READS_TRUTH and READS_REAL_VALUES; AHEAD, the elements to
  * prefetch by. */
 
+#if FUSES && GIVES_LOGITS
+#define value_of(job, logits) (logits)
+#else
 INLINE value_t value_of(const job_t *job, elem_t stored)
 {
 #if READS_TRUTH
@@ -10,12 +13,15 @@ INLINE value_t value_of(const job_t *job, elem_t stored)
     const value_t value = CONVERT(VALUE, DECODE(stored));
 #if READS_REAL_VALUES
     return (value - (REAL)job->arguments.zero_point) * REAL_OF(job->arguments.scale);
+#elif GIVES_LOGITS
+    return logit_of(job, value, SPLAT(REAL, job->arguments.no_bias));
 #else
     return value;
 #endif
 }
+#endif
 
-INLINE term_t term_from(const job_t *job, elem_t stored)
+INLINE term_t term_from(const job_t *job, source_t stored)
 {
 #if LIFTS
     return term_of(value_of(job, stored) * LIFT);
@@ -39,7 +45,7 @@ INLINE acc_t acc_of_several(const term_t *terms, const work_t *present, int coun
 #endif
 
 /* The same, for elements as they are stored. */
-INLINE acc_t fold_elements(const job_t *job, const elem_t *stored, const mask_t *masks, int count,
+INLINE acc_t fold_elements(const job_t *job, const source_t *stored, const mask_t *masks, int count,
                            position_t position, POSITION step)
 {
     term_t terms[SEVERAL];
@@ -54,7 +60,7 @@ INLINE acc_t fold_elements(const job_t *job, const elem_t *stored, const mask_t 
 /* Only the first `lanes` lanes mean anything. */
 INLINE acc_t read_lanes(const job_t *job, place_t at, int lanes, position_t position)
 {
-    const elem_t stored = load_input(job, at, lanes);
+    const source_t stored = load_source(job, at, lanes);
     return acc_of_present(term_from(job, stored),
                           presence_of(job, stored, load_mask(job, at, lanes)), position);
 }
@@ -70,6 +76,7 @@ INLINE acc_t read_some(const job_t *job, place_t at, int count, position_t posit
 INLINE void read_ahead(const job_t *job, place_t at)
 {
     prefetch_input(job, IN_INPUT(at) + AHEAD);
+    prefetch_fused(job, at, AHEAD);
 }
 
 /* The fold of 1 to SEVERAL vectors, `stride` apart, whose positions rise by `step`. Those from
@@ -77,13 +84,13 @@ INLINE void read_ahead(const job_t *job, place_t at)
 INLINE acc_t read_several(const job_t *job, place_t at, place_t stride, int count, int lanes,
                           position_t position, POSITION step, int first_new)
 {
-    elem_t stored[SEVERAL];
+    source_t stored[SEVERAL];
     mask_t masks[SEVERAL];
     count = MAX(count, 1); /* tells the compiler */
     FOR_EACH_TERM (i, count) {
         if (i >= first_new)
             read_ahead(job, at + (IDX)i * stride);
-        stored[i] = load_input(job, at + (IDX)i * stride, lanes);
+        stored[i] = load_source(job, at + (IDX)i * stride, lanes);
         masks[i] = load_mask(job, at + (IDX)i * stride, lanes);
     }
     return fold_elements(job, stored, masks, count, position, step);

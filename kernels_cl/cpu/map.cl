@@ -1,12 +1,20 @@
 /* Maps a slot's rows once they are folded. The host keeps slots small, so that the rows are still
- * in the cache. The output may be the input. Needs MAPS_FLAT if rows may be dense and shorter than
- * a vector, and share their operands; OUT_AHEAD. */
+ * in the cache. Results may lie over what is read. Needs MAPS_FLAT if rows may be dense and shorter
+ * than a vector, and each operand is dense too or the same for all; OUT_AHEAD. */
 
-INLINE out_t map_lanes(const job_t *job, site_t element, statistics_t statistics, int count)
+/* Only the first `count` lanes mean anything. */
+INLINE out_t map_lanes(const job_t *job, site_t element, source_t source, statistics_t statistics,
+                       int count)
 {
     prefetch_output(job, element.output + OUT_AHEAD);
-    return mapped(job, load_input(job, element.input, count), statistics,
-                  operands_at(job, element.input, count));
+    prefetch_sum(job, element.input, OUT_AHEAD);
+    return mapped(job, source, statistics, operands_at(job, element.input, count));
+}
+
+INLINE void map_vector(const job_t *job, site_t element, statistics_t statistics, int from, int to)
+{
+    const source_t source = load_source(job, element.input, to);
+    store_mapped(job, element, map_lanes(job, element, source, statistics, to), source, from, to);
 }
 
 #if ALONG_ROWS
@@ -15,12 +23,11 @@ INLINE void map_run(const job_t *job, site_t first, IDX length, statistics_t sta
     /* The last vector overlaps the one before, so it is read before that is written. */
     const int count = (int)MIN(length, LANES);
     const site_t last = moved(job, first, length - count);
-    const out_t last_results = map_lanes(job, last, statistics, count);
-    for (IDX at = 0; at < length - LANES; at += LANES) {
-        const site_t element = moved(job, first, at);
-        store_output(job, element.output, map_lanes(job, element, statistics, LANES), 0, LANES);
-    }
-    store_output(job, last.output, last_results, 0, count);
+    const source_t source = load_source(job, last.input, count);
+    const out_t results = map_lanes(job, last, source, statistics, count);
+    for (IDX at = 0; at < length - LANES; at += LANES)
+        map_vector(job, moved(job, first, at), statistics, 0, LANES);
+    store_mapped(job, last, results, source, 0, count);
 }
 
 /* LANES short rows that follow one another are LENGTH whole vectors. */
@@ -34,11 +41,15 @@ INLINE void map_flat(const job_t *job, site_t first, statistics_t rows)
         const statistics_t statistics = {
             PERMUTE(REAL, rows.centre, row), PERMUTE(REAL, rows.fine_centre, row),
             PERMUTE(REAL, rows.scale, row), PERMUTE(REAL, rows.unit, row)};
-        prefetch_output(job, first.output + at + OUT_AHEAD);
-#define BY_COLUMN(name, NAME) PERMUTE(REAL, of_row.name, column),
-        const operands_t operands = { OPERANDS(BY_COLUMN) of_row.none };
-        const elem_t stored = load_input(job, first.input + (IDX)at * LANE_STRIDE, LANES);
-        store_output(job, first.output + at, mapped(job, stored, statistics, operands), 0, LANES);
+        const site_t site = moved(job, first, at);
+        prefetch_output(job, site.output + OUT_AHEAD);
+        prefetch_sum(job, site.input, OUT_AHEAD);
+#define FLAT_VALUES(name, NAME)                                                                    \
+    IN_##NAME(COLUMN_STRIDE) == 0 ? PERMUTE(REAL, of_row.name, column)                             \
+                                  : VALUES_OF(name, NAME, site.input, LANES),
+        const operands_t operands = { OPERANDS(FLAT_VALUES) of_row.none };
+        const source_t source = source_of(job, load_input(job, site.input, LANES), operands);
+        store_mapped(job, site, mapped(job, source, statistics, operands), source, 0, LANES);
     }
 }
 
@@ -69,10 +80,7 @@ INLINE void map_slot(const job_t *job, statistics_t rows, slot_t slot, range_t r
 #else
 INLINE void map_slot(const job_t *job, statistics_t rows, slot_t slot, range_t range)
 {
-    for (IDX position = range.begin; position < range.end; position++) {
-        const site_t element = site_at(job, slot.site, position);
-        store_output(job, element.output, map_lanes(job, element, rows, slot.to), slot.from,
-                     slot.to);
-    }
+    for (IDX position = range.begin; position < range.end; position++)
+        map_vector(job, site_at(job, slot.site, position), rows, slot.from, slot.to);
 }
 #endif

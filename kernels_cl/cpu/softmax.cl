@@ -12,18 +12,19 @@
 
 INLINE real_t values_at(const job_t *job, site_t row, IDX at)
 {
-    return value_of(job, load_input(job, moved(job, row, at).input, LANES));
+    return value_of(job, load_source(job, moved(job, row, at).input, LANES));
 }
 
-/* A NaN may be lost here, but reaches the sum. */
-INLINE real_t peak_of(const job_t *job, site_t row)
+/* Returns their peak. A NaN may be lost from that, but reaches the sum. */
+INLINE real_t keep_logits(const job_t *job, site_t row, real_t *kept)
 {
     real_t peak = values_at(job, row, LAST), other = peak;
-    for (IDX at = 0; at < LAST; at += 2 * LANES) {
-        const real_t first = values_at(job, row, at);
-        const real_t second = values_at(job, row, MIN(at + LANES, LAST));
-        peak = MAX(peak, first);
-        other = MAX(other, second);
+    kept[ROW_VECTORS - 1] = peak;
+    for (IDX at = 0; at < LAST; at += 2 * LANES, kept += 2) {
+        kept[0] = values_at(job, row, at);
+        kept[1] = values_at(job, row, MIN(at + LANES, LAST));
+        peak = MAX(peak, kept[0]);
+        other = MAX(other, kept[1]);
     }
     peak = MAX(peak, other);
     FOR_EACH_HALVING (distance) {
@@ -33,11 +34,11 @@ INLINE real_t peak_of(const job_t *job, site_t row)
     return peak;
 }
 
-INLINE real_t exponentials_at(const job_t *job, site_t row, IDX at, real_t peak)
+INLINE real_t exponentials_at(const job_t *job, site_t row, IDX at, real_t logits, real_t peak)
 {
     read_ahead(job, moved(job, row, at).input);
     prefetch_output(job, moved(job, row, at).output + OUT_AHEAD);
-    return exponential_to_zero(values_at(job, row, at) - peak);
+    return exponential_to_zero(DISTANCE(logits, peak));
 }
 
 /* Returns each lane's sum. */
@@ -45,9 +46,9 @@ INLINE real_t keep_exponentials(const job_t *job, site_t row, real_t peak, real_
 {
     real_t sum = SPLAT(REAL, 0);
     IDX at = 0;
-    for (; at < LAST; at += LANES)
-        sum += *kept++ = exponentials_at(job, row, at, peak);
-    *kept = exponentials_at(job, row, LAST, peak);
+    for (; at < LAST; at += LANES, kept++)
+        sum += *kept = exponentials_at(job, row, at, *kept, peak);
+    *kept = exponentials_at(job, row, LAST, *kept, peak);
     return LANE_NUMBERS(REAL) >= (REAL)(at - LAST) ? sum + *kept : sum;
 }
 
@@ -70,7 +71,7 @@ INLINE void map_rows(const job_t *job, site_t outer, IDX first, IDX count)
 {
     real_t kept[KEPT_VECTORS], totals[KEPT_VECTORS / 2];
     for (IDX i = 0; i < count; i++)
-        totals[i] = peak_of(job, slot_in(job, outer, first + i).site);
+        totals[i] = keep_logits(job, slot_in(job, outer, first + i).site, kept + i * ROW_VECTORS);
     for (IDX i = 0; i < count; i++)
         totals[i] = keep_exponentials(job, slot_in(job, outer, first + i).site, totals[i],
                                       kept + i * ROW_VECTORS);

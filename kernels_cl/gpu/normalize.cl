@@ -1,52 +1,8 @@
-/* Normalizations. A team folds a slot's rows, shares their statistics and maps them; a work-group
- * has BLOCK teams. With HOLDS_ROWS each member's part is one batch, which stays in its registers.
- * A longer part is read again. With SPLITS a first launch folds each piece into scratch.
- *
- * With ALONG_ROWS, the lanes divide a run unless rows are RAGGED. Such a row is one run, whose
- * vectors lie on multiples of LANES in the input. Its two edges, before and after those, are read
- * lane by lane. Needs those and GROUP; BLOCK and TEAM. */
+/* Normalizations. A team folds a slot's rows, shares their statistics and maps them. With
+ * HOLDS_ROWS each member's part is one batch, which stays in its registers. A longer part is read
+ * again. With SPLITS a first launch folds each piece into scratch. */
 
-#define IN_A_STEP (ALONG_ROWS ? LANES : 1)
-#define SITE_OF_STEP(step) site_at(job, seat.slot.site, seat.head + (step)*IN_A_STEP)
-#define PLACE_OF_STEP(step) SITE_OF_STEP(step).input
 #define NO_POSITION(step) SPLAT(POSITION, 0)
-
-/* A work-item's place in its team. It takes every TEAM-th step from `first`, short of `end`. */
-typedef struct {
-    slot_t slot;
-    IDX index, piece, first, end, head;
-    int team, member;
-} seat_t;
-
-INLINE seat_t take_seat(const job_t *job)
-{
-    const int item = (int)get_local_id(0);
-    seat_t seat;
-    seat.team = (int)(ALONG_ROWS ? DIV(item, TEAM) : MOD(item, BLOCK));
-    seat.member = (int)(ALONG_ROWS ? MOD(item, TEAM) : DIV(item, BLOCK));
-    seat.piece = MOD(group_index(), PIECES);
-    seat.index = DIV(group_index(), PIECES) * BLOCK + seat.team;
-    seat.slot = slot_at(job, seat.index);
-    seat.head = RAGGED ? MIN(-IN_INPUT(seat.slot.site.input) & (LANES - 1), LENGTH) : 0;
-    const range_t range = piece_range(job, seat.piece, (LENGTH - seat.head) / IN_A_STEP);
-    seat.first = range.begin + seat.member;
-    seat.end = seat.index < SLOTS ? range.end : 0;
-    return seat;
-}
-
-/* The last members take the edges, as they may have a step fewer than the first. */
-#define FOR_EACH_EDGE(edge)                                                                        \
-    ROLLED                                                                                         \
-    for (int edge = (int)TEAM - 1 - seat.member; RAGGED && edge < 2; edge += (int)TEAM)
-
-/* Its positions, or none if it belongs to another piece. */
-INLINE range_t edge_of(const job_t *job, seat_t seat, int edge)
-{
-    const bool is_mine = seat.index < SLOTS && seat.piece == (edge ? PIECES - 1 : 0);
-    const IDX begin = edge ? LENGTH - (LENGTH - seat.head) % LANES : 0;
-    const range_t range = {begin, !is_mine ? begin : edge ? LENGTH : seat.head};
-    return range;
-}
 
 INLINE acc_t fold_members(const job_t *job, seat_t seat, acc_t acc)
 {
@@ -88,12 +44,11 @@ INLINE statistics_t shared_statistics(const job_t *job, seat_t seat, acc_t total
     return row_statistics(job, acc_alike(ALONG_ROWS, acc_kept_local(leader)), units);
 }
 
-INLINE void map_step(const job_t *job, seat_t seat, IDX step, raw_t raw, statistics_t statistics)
+INLINE void map_source(const job_t *job, site_t site, source_t source, statistics_t statistics,
+                       int count)
 {
-    const site_t site = SITE_OF_STEP(step);
-    const out_t results =
-        mapped(job, raw_elements(raw), statistics, operands_at(job, site.input, LANES));
-    store_output(job, site.output, results, 0, LANES);
+    store_mapped(job, site, mapped(job, source, statistics, operands_at(job, site.input, count)),
+                 source, 0, count);
 }
 
 INLINE void map_edges(const job_t *job, seat_t seat, statistics_t statistics)
@@ -103,10 +58,7 @@ INLINE void map_edges(const job_t *job, seat_t seat, statistics_t statistics)
         const int count = (int)MIN(range.end - range.begin, LANES - 1);
         const site_t site = moved(job, seat.slot.site, range.begin);
         if (count > 0)
-            store_output(job, site.output,
-                         mapped(job, load_input(job, site.input, count), statistics,
-                                operands_at(job, site.input, count)),
-                         0, count);
+            map_source(job, site, load_source(job, site.input, count), statistics, count);
     }
 }
 
@@ -116,7 +68,8 @@ INLINE void map_batch(const job_t *job, seat_t seat, IDX first, raw_t *raws, int
 {
     FOR_EACH (i, SEVERAL) {
         if (i < count)
-            map_step(job, seat, first + i * TEAM, raws[0], statistics);
+            map_source(job, SITE_OF_STEP(first + i * TEAM), raw_elements(raws[0]), statistics,
+                       LANES);
         FOR_EACH (next, SEVERAL - 1)
             raws[next] = raws[next + 1];
     }

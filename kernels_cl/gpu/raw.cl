@@ -12,7 +12,7 @@
 #endif
 
 typedef struct {
-    uint word[WORDS_IN(ELEM)];
+    uint word[WORDS_IN(SOURCE)];
 #if HAS_MASK
     VECTOR(MASK_LANE) mask;
 #endif
@@ -30,12 +30,12 @@ typedef struct {
 INLINE raw_t raw_load(const job_t *job, place_t place)
 {
     raw_t raw;
-    if (job->aligned) {
+    if (job->aligned && !FUSES) {
         LOAD_INPUT_WORDS(job, IN_INPUT(place), raw.word, sizeof(elem_t));
     } else {
-        const elem_t stored = load_input(job, place, LANES);
-        TO_WORDS(ELEM, raw.word, stored);
-        HOLD_LANES(job, raw.word, WORDS_IN(ELEM));
+        const source_t stored = load_source(job, place, LANES);
+        TO_WORDS(SOURCE, raw.word, stored);
+        HOLD_LANES(job, raw.word, WORDS_IN(SOURCE));
     }
 #if HAS_MASK
     raw.mask = CONVERT(MASK_LANE, load_mask(job, place, LANES));
@@ -52,10 +52,10 @@ INLINE void hold_loads(const job_t *job, const raw_t *raws, int count)
     HOLD_LOADS(job, bits);
 }
 
-INLINE elem_t raw_elements(raw_t raw)
+INLINE source_t raw_elements(raw_t raw)
 {
-    elem_t stored;
-    FROM_WORDS(ELEM, stored, raw.word);
+    source_t stored;
+    FROM_WORDS(SOURCE, stored, raw.word);
     return stored;
 }
 
@@ -64,13 +64,15 @@ INLINE term_t raw_term(const job_t *job, raw_t raw)
     return term_from(job, raw_elements(raw));
 }
 
+#if HAS_MASK
+#define raw_mask(raw) CONVERT(uchar, (raw).mask)
+#else
+#define raw_mask(raw) SPLAT(uchar, 1)
+#endif
+
 INLINE work_t raw_presence(const job_t *job, raw_t raw)
 {
-#if HAS_MASK
-    return presence_of(job, raw_elements(raw), CONVERT(uchar, raw.mask));
-#else
-    return presence_of(job, raw_elements(raw), SPLAT(uchar, 1));
-#endif
+    return presence_of(job, raw_elements(raw), raw_mask(raw));
 }
 
 INLINE acc_t acc_of_raw(const job_t *job, raw_t raw, position_t position)

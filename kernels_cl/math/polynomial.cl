@@ -3,13 +3,12 @@
 
 #define LN_2 0x1.62e43p-1f
 
-/* Stops at e^-87 and e^88. */
-INLINE real_t exponential(real_t x)
+/* Stops at e^-87. */
+INLINE real_t exponential_up_to_88(real_t x)
 {
     /* Adding this leaves the nearest integer, with the exponent's bias, in the low bits. */
     const float rounder = 0x1.8p23f + 127;
     x = MAX(SPLAT(float, -87), x);
-    x = MIN(SPLAT(float, 88), x);
     const real_t biased = x * 0x1.715476p0f + rounder;
     const real_t r = x - (biased - rounder) * LN_2;
     const real_t series =
@@ -18,10 +17,16 @@ INLINE real_t exponential(real_t x)
     return series * REINTERPRET(float, REINTERPRET(uint, biased) << 23);
 }
 
-/* The same, but 0 under e^-87. */
+/* Stops at e^88 too. */
+INLINE real_t exponential(real_t x)
+{
+    return exponential_up_to_88(MIN(SPLAT(float, 88), x));
+}
+
+/* Of a distance below a peak, and 0 under e^-87. */
 INLINE real_t exponential_to_zero(real_t x)
 {
-    return x < -87 ? SPLAT(float, 0) : exponential(x);
+    return x < -87 ? SPLAT(float, 0) : exponential_up_to_88(x);
 }
 
 INLINE real_t logarithm(real_t x)

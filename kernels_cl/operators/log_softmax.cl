@@ -16,5 +16,5 @@ INLINE statistics_t statistics_of(acc_t acc, REAL count, real_t eps)
 
 INLINE real_t normalized(real_t x, statistics_t statistics)
 {
-    return (x - statistics.centre) - statistics.fine_centre;
+    return DISTANCE(x, statistics.centre) - statistics.fine_centre;
 }

@@ -16,5 +16,5 @@ INLINE statistics_t statistics_of(acc_t acc, REAL count, real_t eps)
 
 INLINE real_t normalized(real_t x, statistics_t statistics)
 {
-    return exponential_to_zero(x - statistics.centre) * statistics.scale;
+    return exponential_to_zero(DISTANCE(x, statistics.centre)) * statistics.scale;
 }

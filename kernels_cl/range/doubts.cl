@@ -50,12 +50,12 @@ INLINE void add_carefully(careful_t *sum, REAL term)
 
 INLINE bool is_present(const job_t *job, place_t at)
 {
-    return FIRST_LANE(presence_of(job, load_input(job, at, 1), load_mask(job, at, 1))) != 0;
+    return FIRST_LANE(presence_of(job, load_source(job, at, 1), load_mask(job, at, 1))) != 0;
 }
 
 INLINE REAL value_at(const job_t *job, place_t at)
 {
-    return FIRST_LANE(value_of(job, load_input(job, at, 1)));
+    return FIRST_LANE(value_of(job, load_source(job, at, 1)));
 }
 
 INLINE REAL term_in(REAL value, REAL unit)

@@ -1,4 +1,7 @@
-/* A sum of exponentials, scaled by the largest so that it cannot overflow. */
+/* A sum of exponentials, scaled by the largest so that it cannot overflow. Terms and the peak
+ * count in LOGIT_UNITs. */
+
+#define DISTANCE(term, peak) (((term) - (peak)) * LOGIT_UNIT)
 
 enum {
     PEAK,
@@ -19,7 +22,7 @@ INLINE acc_t state_combine(acc_t a, acc_t b)
 {
     const work_t x = a.field[PEAK], y = b.field[PEAK];
     /* Equal infinities have no difference to take. */
-    const work_t scale = exponential_term(x == y ? SPLAT(REAL, 0) : -fabs(x - y));
+    const work_t scale = exponential_term(x == y ? SPLAT(REAL, 0) : -fabs(DISTANCE(x, y)));
     a.field[SUM] =
         x > y ? a.field[SUM] + b.field[SUM] * scale : b.field[SUM] + a.field[SUM] * scale;
     a.field[PEAK] = MAX(x, y);
@@ -40,12 +43,12 @@ INLINE acc_t acc_of_several(const term_t *terms, const work_t *present, int coun
     const work_t raised = MAX(acc.field[PEAK], SPLAT(REAL, -REAL_MAX));
     const work_t reference = MIN(raised, SPLAT(REAL, REAL_MAX));
     FOR_EACH_TERM (i, count)
-        acc.field[SUM] += exponential_term(IF_PRESENT(i, terms[i], none) - reference);
+        acc.field[SUM] += exponential_term(DISTANCE(IF_PRESENT(i, terms[i], none), reference));
     return acc;
 }
 
 /* The logarithm of the whole sum. */
 INLINE term_t acc_total(acc_t acc)
 {
-    return acc.field[PEAK] + logarithm(acc.field[SUM]);
+    return acc.field[PEAK] * LOGIT_UNIT + logarithm(acc.field[SUM]);
 }

@@ -262,7 +262,13 @@ AT(128, weight);
 AT(136, weight_offset);
 AT(144, bias);
 AT(152, bias_offset);
-ENDS(160);
+AT(160, residual);
+AT(168, residual_offset);
+AT(176, shift);
+AT(184, shift_offset);
+AT(192, sum);
+AT(200, sum_offset);
+ENDS(208);
 #undef STRUCT
 
 #define STRUCT clpool_problem
@@ -333,7 +339,19 @@ AT(742, has_k);
 AT(743, has_q);
 AT(744, k);
 AT(752, q);
-ENDS(760);
+AT(760, beta);
+AT(768, residual_shape);
+AT(832, shift_shape);
+AT(896, residual_type);
+AT(900, shift_type);
+AT(904, has_beta);
+AT(905, residual);
+AT(906, shift);
+AT(907, keep_sum);
+AT(908, has_residual_shape);
+AT(909, has_shift_shape);
+AT(910, reserved2);
+ENDS(912);
 #undef STRUCT
 
 #define STRUCT clpool_problem_info
@@ -351,7 +369,10 @@ AT(128, input_shape);
 AT(192, mask_bytes);
 AT(200, weight_bytes);
 AT(208, bias_bytes);
-ENDS(216);
+AT(216, residual_bytes);
+AT(224, shift_bytes);
+AT(232, sum_bytes);
+ENDS(240);
 #undef STRUCT
 
 #define STRUCT clpool_verify_report
@@ -411,7 +432,10 @@ AT(24, indices);
 AT(32, mask);
 AT(40, weight);
 AT(48, bias);
-ENDS(56);
+AT(56, residual);
+AT(64, shift);
+AT(72, sum);
+ENDS(80);
 #undef STRUCT
 
 #define STRUCT clpool_tflite_normalization

@@ -57,6 +57,15 @@ class Failing(OutputTest):
     def test_indices_that_the_problem_does_not_make(self):
         self.run_file("max_pool kernel=1", "--indices", "idx.npy", status=2, says="indices=1")
 
+    def test_a_sum_that_cannot_be_saved(self):
+        np.save("in.npy", VALUES.astype("f4"))
+        summed = "rms_norm keep_sum=1"
+        self.run_file("rms_norm", "--save", "sum=s.npy", status=2, says="keep_sum=1")
+        self.run_file(summed, "--save", "weight=s.npy", status=2, says="it takes indices, sum")
+        self.run_file(summed, "--save", "s.npy", status=2, says="NAME=FILE.npy")
+        self.run_file(summed, "--save", "sum=./out.npy", status=2, says="same file")
+        self.run_file(summed, "--save", "sum=s.npy", "--save", "sum=t.npy", status=2, says="two")
+
     def test_a_wrong_result(self):
         program = os.environ["CLPOOL_ON_IDLE_DEVICE"]
         options = {"device": "opencl", "program": program, "status": 1, "says": "--verify failed"}

@@ -4,6 +4,7 @@
 #include "problem/language.h"
 #include "reference/reference.h"
 #include "reference/sample.h"
+#include "runtime/binding.h"
 #include "runtime/plan.h"
 
 #include <math.h>
@@ -161,34 +162,32 @@ static bool guards_hold(guarded *memory, const clp_tensor *tensor)
     return holds;
 }
 
-static void enqueue_on(clpool_plan *plan, const guarded *memory, const guarded *input)
+/* `homes` says in whose memory each tensor lies. */
+static void enqueue_on(clpool_plan *plan, const guarded *memory, const clp_role *homes)
 {
-    const clpool_enqueue_args arguments = {
-        .struct_size = sizeof arguments,
-        .queue = queue,
-        .input = input->buffer,
-        .input_offset = input->offset,
-        .output = memory[CLP_OUTPUT].buffer,
-        .output_offset = memory[CLP_OUTPUT].offset,
-        .indices = memory[CLP_INDICES].buffer,
-        .indices_offset = memory[CLP_INDICES].offset,
-        .mask = memory[CLP_MASK].buffer,
-        .mask_offset = memory[CLP_MASK].offset,
-        .weight = memory[CLP_WEIGHT].buffer,
-        .weight_offset = memory[CLP_WEIGHT].offset,
-        .bias = memory[CLP_BIAS].buffer,
-        .bias_offset = memory[CLP_BIAS].offset,
-        .scratch = memory[CLP_SCRATCH].buffer,
-        .scratch_offset = memory[CLP_SCRATCH].offset,
-    };
+    clpool_enqueue_args arguments = {.struct_size = sizeof arguments, .queue = queue};
+    for (clp_role role = 0; role < CLP_ROLE_COUNT; role++)
+        clp_args_set(&arguments, role, memory[homes[role]].buffer, memory[homes[role]].offset);
     ASSERT_OK(clpool_plan_enqueue(plan, &arguments, &error));
 }
 
 enum {
     ALIGNED = 1,
     IN_PLACE = 2,
-    UNVERIFIED = 4
+    UNVERIFIED = 4,
+    SUM_IN_PLACE = 8
 };
+
+/* The tensor that this one is written over, or else itself. */
+static clp_role role_under(const clp_layer *layer, clp_role role, int manner)
+{
+    const clp_role under = manner & SUM_IN_PLACE ? (role == CLP_SUM ? CLP_INPUT : role)
+                           : role == CLP_SUM     ? CLP_RESIDUAL
+                                                 : CLP_INPUT;
+    return manner & (IN_PLACE | SUM_IN_PLACE) && clp_layer_may_write_over(layer, role, under)
+               ? under
+               : role;
+}
 
 /* A plan under test. */
 typedef struct trial {
@@ -211,15 +210,17 @@ static uint64_t run_guarded(trial *tried, const inputs *given, int manner)
     tensors[CLP_SCRATCH].is_written = true;
     guarded memory[CLP_ROLE_COUNT];
     void *origins[CLP_ROLE_COUNT];
+    clp_role homes[CLP_ROLE_COUNT];
     for (clp_role role = 0; role < CLP_ROLE_COUNT; role++) {
         tensors[role].is_written &= tensors[role].type != 0;
-        const clp_role source = role == CLP_OUTPUT && manner & IN_PLACE ? CLP_INPUT : role;
+        const clp_role source = tensors[role].type ? role_under(layer, role, manner) : role;
+        homes[role] = homes[source] = role;
         memory[role] =
             make_guarded(&tensors[role], role < CLP_SCRATCH ? given->first[source] : NULL,
                          aligned && role != CLP_SCRATCH);
         origins[role] = memory[role].bytes + memory[role].offset;
     }
-    enqueue_on(plan, memory, &memory[manner & IN_PLACE ? CLP_OUTPUT : CLP_INPUT]);
+    enqueue_on(plan, memory, homes);
     for (clp_role role = 0; role < CLP_ROLE_COUNT; role++)
         ck_assert_msg(guards_hold(&memory[role], &tensors[role]),
                       "%s: wrote where it must not, in or around its %s", name,
@@ -230,7 +231,7 @@ static uint64_t run_guarded(trial *tried, const inputs *given, int manner)
     ck_assert_msg(manner & UNVERIFIED ||
                       clp_verify_tensors(layer, &results, &report, &fault) == CLPOOL_OK,
                   "%s%s%s: %.500s", name, aligned ? ", aligned" : "",
-                  manner & IN_PLACE ? ", in place" : "", fault.message);
+                  manner & (IN_PLACE | SUM_IN_PLACE) ? ", in place" : "", fault.message);
     ck_assert_msg(!report.excused || flushes_subnormals(), "%s: results needed an excuse", name);
     tried->excused += report.excused;
     const uint64_t hash = XXH3_64bits(origins[CLP_OUTPUT], layer->info.output_bytes);
@@ -269,8 +270,10 @@ static uint64_t check_bytes(const clp_layer *layer, const clp_recipe *recipe, co
         first = run_guarded(&tried, given, ALIGNED);
     ck_assert_msg(run_guarded(&tried, given, ALIGNED | UNVERIFIED) == first, "%s: two runs differ",
                   tried.name);
-    if (clp_layer_may_work_in_place(layer))
+    if (clp_layer_may_work_in_place(layer) || layer->problem.keep_sum)
         run_guarded(&tried, given, IN_PLACE | ALIGNED);
+    if (layer->problem.keep_sum)
+        run_guarded(&tried, given, SUM_IN_PLACE);
     clpool_plan_destroy(tried.plan);
     return tried.excused;
 }
@@ -342,6 +345,14 @@ void check_once(const clp_layer *layer, const clp_recipe *recipe, uint64_t seed)
     run_guarded(&tried, &given, seed % 2 ? ALIGNED : 0);
     clpool_plan_destroy(tried.plan);
     free_inputs(&given);
+}
+
+void run_on_host(const clp_layer *layer, const char *request, const void *input, void *output)
+{
+    const clp_recipe recipe = recipe_for(layer, request);
+    const trial tried = begin_trial(layer, &recipe);
+    ASSERT_OK(clpool_plan_run(tried.plan, input, output, NULL, &error));
+    clpool_plan_destroy(tried.plan);
 }
 
 /* A third go a little way or a long way from their windows, and some of those outside the result.

@@ -42,6 +42,9 @@ void check_on_every_input(const clp_layer *layer, const clp_recipe *recipe, uint
 /* Once, on random values. */
 void check_once(const clp_layer *layer, const clp_recipe *recipe, uint64_t seed);
 
+/* For a test that knows the results. */
+void run_on_host(const clp_layer *layer, const char *request, const void *input, void *output);
+
 /* For a request that must be accepted. */
 clp_recipe recipe_for(const clp_layer *layer, const char *request);
 

@@ -7,7 +7,7 @@ kernel_test_support = static_library(
   dependencies: test_dep,
 )
 kernel_tests = {}
-foreach name : ['recipes', 'classes', 'variants', 'gpu_paths', 'pitfalls', 'range', 'rounding']
+foreach name : ['recipes', 'classes', 'variants', 'gpu_paths', 'pitfalls', 'range', 'rounding', 'fused']
   kernel_tests += {
     name: executable(
       'test_' + name,
@@ -25,7 +25,7 @@ foreach name : ['recipes', 'classes', 'variants', 'gpu_paths', 'pitfalls', 'rang
     priority: name == 'variants' ? 20 : 10,
   )
 endforeach
-foreach name : ['pitfalls', 'variants', 'rounding']
+foreach name : ['pitfalls', 'variants', 'rounding', 'fused']
   test(
     name + '_thoroughly',
     kernel_tests[name],

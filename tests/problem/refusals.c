@@ -125,7 +125,7 @@ static const char *const refusals[][2] = {
     {"needs 'out_type': s64", "sum_pool type=s16 shape=1x4x1 kernel=2 clamp=0,9"},
     {"quantized u8", "sum type=u8 shape=2 quant=0.5,0 out_type=s32"},
     {"unless 'out_type' is f32, f16, bf16 or f64", "std type=u16 shape=2"},
-    {"it takes f32, f16, bf16 or f64", "softmax type=u8 shape=2 out_type=f32"},
+    {"it takes f32, f16, bf16 or f64", "log_softmax type=u8 shape=2 out_type=f32"},
     /* Operands. */
     {"1 or the input's 3", MEAN " mask=2x2x4"},
     {"rank, which is 3", MEAN " mask=3x4"},
@@ -138,6 +138,11 @@ static const char *const refusals[][2] = {
      "rms_norm type=f32 shape=3 weight=1 weight_type=s8"},
     {"0 or more", "rms_norm type=f32 shape=4 eps=-1"},
     {"too large for binary32", "rms_norm type=f32 shape=4 eps=1e39"},
+    {"'beta' is -inf: it must be finite", "softmax type=f32 shape=4 beta=-inf"},
+    {"beta", "log_softmax type=f64 shape=4 beta=nan"},
+    {"'beta' is 1e+39, too large", "softmax type=f16 shape=4 beta=1e39"},
+    {"at most 2^26", "softmax type=u8 shape=67108865"},
+    {"'residual_shape' has 2", "rms_norm type=f32 shape=4 residual=1 residual_shape=2"},
     {"the pool's input", "avg_pool_grad type=f32 kernel=2"},
     {"index_base=tensor", "max_unpool type=f32 shape=1x2x4 depth=2"},
     {"positions", "max_unpool type=f32 shape=3x1073741824x1 kernel=2 index_type=s32 "
@@ -227,6 +232,12 @@ static const char *const bad_keys[][2] = {
     {"eps", "softmax type=f32 shape=4 eps=0"},
     {"weight", "l2_normalize type=f32 shape=4 weight=1"},
     {"bias", "rms_norm type=f32 shape=4 bias=1"},
+    {"beta", "layer_norm type=f32 shape=4 beta=0"},
+    {"bias", "softmax type=u8 shape=4 bias=1"},
+    {"round", "softmax type=u8 shape=4 round=even"},
+    {"residual", "softmax type=f32 shape=4 residual=1"},
+    {"keep_sum", "l2_normalize type=f32 shape=4 keep_sum=1"},
+    {"shift_type", "rms_norm type=f32 shape=4 residual=1 shift_type=f16"},
     {"keep_dims", "softmax type=f32 shape=4 keep_dims=1"},
     {"act", "layer_norm type=f32 shape=4 act=relu"},
     {"clamp", "avg_pool_grad type=f32 shape=1x4x2 kernel=2 clamp=0,1"},
@@ -305,8 +316,10 @@ static const struct taker {
 static void check_pair(const char *op, const struct taker *taker, clpool_type from, clpool_type to)
 {
     const char kinds[] = {KINDS[from - 1], KINDS[to - 1], 0};
+    const bool is_byte = from == CLPOOL_TYPE_U8 || from == CLPOOL_TYPE_S8;
     const bool is_taken =
-        from == to ? strchr(taker->keeps, kinds[0]) : strstr(taker->converts, kinds);
+        from == to ? (is_byte && strcmp(op, "softmax") == 0) || strchr(taker->keeps, kinds[0])
+                   : strstr(taker->converts, kinds) != NULL;
     char text[128];
     snprintf(text, sizeof text, "%s type=%s out_type=%s shape=1x2x1 %s", op, clpool_type_name(from),
              clpool_type_name(to),

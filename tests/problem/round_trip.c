@@ -96,6 +96,21 @@ static void draw_operands(uint64_t *state, clpool_problem *problem)
                                  : below(state, 2)        ? 1
                                                           : problem->shape[i];
     }
+    if (problem->op == CLPOOL_OP_LAYER_NORM || problem->op == CLPOOL_OP_RMS_NORM) {
+        problem->residual = below(state, 2);
+        problem->shift = below(state, 2);
+        problem->keep_sum = below(state, 2);
+        problem->has_residual_shape = problem->residual && below(state, 2);
+        problem->has_shift_shape = problem->shift && below(state, 2);
+        problem->residual_type = (clpool_type)(problem->residual ? below(state, CLPOOL_TYPE_U8) : 0);
+        problem->shift_type = (clpool_type)(problem->shift ? below(state, CLPOOL_TYPE_U8) : 0);
+        for (int i = 0; i < problem->rank; i++) {
+            problem->residual_shape[i] = problem->has_residual_shape ? problem->shape[i] : 0;
+            problem->shift_shape[i] = problem->has_shift_shape;
+        }
+    }
+    problem->has_beta = problem->op == CLPOOL_OP_SOFTMAX && below(state, 2);
+    problem->beta = problem->has_beta ? (below(state, 9) - 4) / 3.0 : 0;
     problem->out_type = (clpool_type)seldom_below(state, CLPOOL_TYPE_F64 + 1);
     problem->has_eps = seldom_below(state, 2);
     problem->eps = problem->has_eps ? seldom_real(state) : 0;

@@ -5,6 +5,7 @@ test(
     'test_absent.c',
     'test_bounds.c',
     'test_formats.c',
+    'test_fused.c',
     'test_values.c',
     'test_verify.c',
     'written.c',

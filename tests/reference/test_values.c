@@ -391,6 +391,21 @@ static const written_case backward[] = {
     CASE_WITH("max_unpool type=f32 shape=1x1x4 depth=2 index_base=tensor", "2 4", "0 2 4 0", .indices = "1 2"),
 };
 
+static const written_case fused[] = {
+    CASE_WITH("softmax type=f32 shape=2x3 axes=1 beta=-2 bias=1", "1 2 -9 5 6 nan", "0.5 0.5 0 nan*3", .bias = "0 2 -inf"),
+    CASE_WITH("log_softmax type=f16 shape=3 beta=0 bias=1 mask=3", "7 9 inf", "0 -1000 -inf", .bias = "0 -1000 0", .mask = "1 1 0"),
+    CASE("softmax type=f64 shape=4 beta=1e300", "1e300 2e300 -1e308 2e300", "0 0.5 0 0.5"),
+    /* 2048 + 1 + 1 is added in binary32, and rounded once; 2^24 + 1 - 1 is added in order. */
+    CASE_WITH("rms_norm type=f16 shape=2 eps=0 residual=1 shift=1 keep_sum=1", "2048 -2050", "1 -1",
+              .residual = "1 -0.5", .shift = "1 0", .sum = "2050 -2050"),
+    CASE_WITH("layer_norm type=f32 shape=2 eps=0 residual=1 shift=1 keep_sum=1", "16777216 16777216", "-1 1",
+              .residual = "1 0", .shift = "-1 0", .sum = "16777215 16777216"),
+    CASE_WITH("rms_norm type=f32 shape=2x2 axes=1 eps=0 weight=1 weight_shape=2x1 shift=1", "1 1 1 1", "3 3 -4 -4",
+              .weight = "3 4", .shift = "1 -2"),
+    CASE("softmax type=s8 shape=2x4 axes=1", "5*4 127 -128*3", "-64*4 127 -128*3"),
+    CASE_WITH("softmax type=u8 shape=2x3 axes=1 mask=2x3 beta=-1 out_quant=0.01,7", "9 9 0 1 2 3", "57 57 7*4", .mask = "1 1 0*4"),
+};
+
 static const written_case selected[] = {
     CASE_WITH("top_k type=f32 shape=7 k=6 indices=1", "-0 inf 0 nan -inf inf -1", "nan inf inf 0 0 -1", .indices = "3 1 5 0 2 6"),
     CASE_WITH("top_k type=f16 shape=5 k=5 smallest=1 indices=1", "nan 0 -0 -nan -2", "-2 0 0 nan nan", .indices = "4 1 2 0 3"),
@@ -439,6 +454,7 @@ static void check_case(const written_case *written)
             same_element(layer->info.output_type, got.tensors.output, want.tensors.output, at),
             "%s: element %d is wrong", written->problem, (int)at);
     ck_assert_mem_eq(got.tensors.indices, want.tensors.indices, layer->info.indices_bytes);
+    ck_assert_mem_eq(got.tensors.sum, want.tensors.sum, layer->info.sum_bytes);
     ASSERT_OK(clpool_verify_tensors(&layer->problem, &want.tensors, NULL, &error));
     free_case(&got);
     free_case(&want);
@@ -482,6 +498,7 @@ TEST_TABLE(shaped_operands)
 TEST_TABLE(absent)
 TEST_TABLE(nothing_present)
 TEST_TABLE(backward)
+TEST_TABLE(fused)
 TEST_TABLE(selected)
 TEST_TABLE(running)
 
@@ -501,11 +518,13 @@ Suite *make_suite(void)
     tcase_add_loop_test(values, test_absent, 0, CLP_COUNT_OF(absent));
     tcase_add_loop_test(values, test_nothing_present, 0, CLP_COUNT_OF(nothing_present));
     tcase_add_loop_test(values, test_backward, 0, CLP_COUNT_OF(backward));
+    tcase_add_loop_test(values, test_fused, 0, CLP_COUNT_OF(fused));
     tcase_add_loop_test(values, test_selected, 0, CLP_COUNT_OF(selected));
     tcase_add_loop_test(values, test_running, 0, CLP_COUNT_OF(running));
     tcase_add_test(values, a_normalization_may_overwrite_its_input);
     add_bound_tests(add_case(suite, "bounds"));
     add_absence_tests(add_case(suite, "absence"));
+    add_fusion_tests(add_case(suite, "fusion"));
     add_format_tests(add_case(suite, "formats"));
     add_verify_tests(add_case(suite, "verify"));
     return suite;

@@ -40,8 +40,9 @@ static loaded_case empty_case(const char *problem)
 
 loaded_case load_case(const written_case *written)
 {
-    const char *const texts[CLP_SCRATCH] = {written->input, written->output, written->indices,
-                                            written->mask,  written->weight, written->bias};
+    const char *const texts[CLP_SCRATCH] = {written->input,    written->output, written->indices,
+                                            written->mask,     written->weight, written->bias,
+                                            written->residual, written->shift,  written->sum};
     const loaded_case loaded = empty_case(written->problem);
     for (clp_role role = CLP_INPUT; role < CLP_SCRATCH; role++)
         load_tensor(texts[role], &loaded.layer.tensors[role], loaded.memory[role]);

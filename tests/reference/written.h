@@ -12,7 +12,7 @@ typedef struct written_case {
     const char *input;
     const char *output;
     const char *indices;
-    const char *mask, *weight, *bias;
+    const char *mask, *weight, *bias, *residual, *shift, *sum;
 } written_case;
 
 #define CASE(text, in, out)                                                                        \
@@ -36,6 +36,7 @@ loaded_case sample_case(const char *problem);
 void free_case(loaded_case *loaded);
 
 void add_absence_tests(TCase *tests);
+void add_fusion_tests(TCase *tests);
 void add_format_tests(TCase *tests);
 void add_verify_tests(TCase *tests);
 void add_bound_tests(TCase *tests);

@@ -36,9 +36,22 @@ static void plan_softmax(clp_draft *draft)
     clp_cpu_launch(draft, "softmax", reduction->outputs, clp_cpu_work_items(draft, 32));
 }
 
+static clpool_status plan_codes(clp_draft *draft, clpool_error *error)
+{
+    CLP_TRY(clp_pick_lanes(draft, 16, error));
+    const int64_t slot_lanes = draft->geometry.reduction.along_rows ? 1 : draft->lanes;
+    clp_define(draft, "AHEAD", 0);
+    clp_compose_reduction(draft, slot_lanes, 1);
+    clp_cpu_launch(draft, "code_softmax", clp_slot_count(draft, slot_lanes),
+                   clp_cpu_work_items(draft, 32));
+    return CLPOOL_OK;
+}
+
 static clpool_status plan(clp_draft *draft, clpool_error *error)
 {
     const clp_reduction *reduction = &draft->geometry.reduction;
+    if (clp_layer_normalizes_codes(draft->layer))
+        return plan_codes(draft, error);
     if (!reduction->along_rows)
         return clp_cpu_columns.plan(draft, error);
     if (keeps_exponentials(draft)) {

@@ -45,10 +45,10 @@ static bool follow_one_another(const clp_reduction *reduction, clp_role role)
            reduction->kept.axis[0].stride[role] == reduction->count;
 }
 
-static bool rows_share_operands(const clp_reduction *reduction)
+static bool has_flat_operands(const clp_reduction *reduction)
 {
     for (clp_role role = CLP_MASK; role < CLP_SCRATCH; role++)
-        if (reduction->kept.axis[0].stride[role])
+        if (reduction->kept.axis[0].stride[role] && !follow_one_another(reduction, role))
             return false;
     return true;
 }
@@ -63,7 +63,7 @@ void clp_cpu_compose_reduction(clp_draft *draft, int64_t slot_lanes, bool transp
                                  ? clp_cpu_prefetch_for(draft, 1) / draft->element_bytes
                                  : 2 * draft->lanes);
         clp_define(draft, "MAPS_FLAT",
-                   transposes && rows_share_operands(reduction) &&
+                   transposes && has_flat_operands(reduction) &&
                        follow_one_another(reduction, CLP_INPUT) &&
                        follow_one_another(reduction, CLP_OUTPUT));
         clp_add_source(draft, "cpu", "map");
@@ -86,7 +86,8 @@ static int64_t rows_in_slot(clp_draft *draft)
 {
     if (!clp_layer_is(draft->layer, CLP_NORMALIZES))
         return draft->lanes;
-    const int64_t row_bytes = clp_max(draft->geometry.reduction.count, 1) * draft->element_bytes;
+    const int64_t row_bytes = clp_max(draft->geometry.reduction.count, 1) * draft->element_bytes *
+                              (1 + draft->layer->problem.residual);
     const int64_t cached =
         clp_floor_pow2(clp_limit(MAPPED_ROWS_BYTES / row_bytes, 1, draft->lanes));
     return clp_min(clp_knob_or(draft, CLP_KNOB_BLOCK, cached), draft->lanes);

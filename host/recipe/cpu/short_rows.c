@@ -23,11 +23,13 @@ void clp_cpu_plan_transposed(clp_draft *draft)
     draft->lanes = 16;
     draft->several = 8;
     const int64_t run = draft->geometry.reduction.reduced.axis[0].size;
-    clp_cpu_launch_slots(draft, (clp_slot_fold){.helper = "transpose",
-                                                .fragment = "rows_transposed",
-                                                .granule = run,
-                                                .streams = 1,
-                                                .transposes = true});
+    const bool fuses = clp_layer_fuses(draft->layer);
+    clp_cpu_launch_slots(draft,
+                         (clp_slot_fold){.helper = fuses ? NULL : "transpose",
+                                         .fragment = fuses ? "rows_fused" : "rows_transposed",
+                                         .granule = run,
+                                         .streams = 1,
+                                         .transposes = true});
 }
 
 static clpool_status plan(clp_draft *draft, clpool_error *error)

@@ -1,4 +1,4 @@
-/* kernels_cl/gpu/normalize.cl */
+/* kernels_cl/gpu/normalize.cl and code_softmax.cl */
 #include "recipe/gpu/family.h"
 
 #define MOST_UNROLL 8
@@ -37,9 +37,11 @@ static clpool_status pick_lanes(clp_draft *draft, clpool_error *error)
         draft, is_packed && draft->lanes > 1 && (has_edges || steps % draft->lanes == 0), error);
 }
 
-/* An accumulator, and a vector for a team's unit. */
+/* An accumulator, and a vector for a team's unit; or a long sum for each row of codes. */
 static int64_t local_bytes_each(const clp_draft *draft)
 {
+    if (clp_layer_normalizes_codes(draft->layer))
+        return 8 * (draft->geometry.reduction.along_rows ? 1 : draft->lanes);
     return clp_acc_bytes(draft) / draft->fold.fields *
            (draft->fold.fields + draft->fold.keeps_range);
 }
@@ -72,7 +74,9 @@ static clpool_status plan(clp_draft *draft, clpool_error *error)
 {
     const clp_reduction *reduction = &draft->geometry.reduction;
     CLP_TRY(pick_lanes(draft, error));
-    const bool is_heavy = draft->lanes * draft->fold.work_bytes > CLP_GPU_VECTOR_BYTES;
+    const bool has_codes = clp_layer_normalizes_codes(draft->layer);
+    const bool is_heavy = clp_layer_fuses(draft->layer) ||
+                          draft->lanes * draft->fold.work_bytes > CLP_GPU_VECTOR_BYTES;
     CLP_TRY(
         clp_gpu_unroll(draft, is_heavy ? CLP_GPU_LEAST_LOADS : MOST_UNROLL, MOST_UNROLL, error));
     const int64_t slot_lanes = reduction->along_rows ? 1 : draft->lanes;
@@ -83,9 +87,11 @@ static clpool_status plan(clp_draft *draft, clpool_error *error)
         draft, clp_ceil_div(teams.group * local_bytes_each(draft), clp_acc_bytes(draft)), error));
     clp_define(draft, "HOLDS_ROWS",
                steps <= teams.size * draft->several && may_hold_rows(reduction));
-    const int64_t groups =
-        clp_gpu_compose_teams(draft, teams, clp_slot_count(draft, slot_lanes), steps, 0);
-    clp_add_source(draft, "gpu", "normalize");
+    /* Codes are added up only once their peak is known, so their rows are not cut into pieces. */
+    const int64_t groups = clp_gpu_compose_teams(draft, teams, clp_slot_count(draft, slot_lanes),
+                                                 steps, has_codes ? INT64_MAX : 0);
+    clp_add_source(draft, "gpu", "seats");
+    clp_add_source(draft, "gpu", has_codes ? "code_softmax" : "normalize");
     if (draft->pieces > 1)
         CLP_GPU_LAUNCH(draft, "reduce", groups, teams.group);
     CLP_GPU_LAUNCH(draft, "normalize_rows", groups, teams.group);

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#define LOG2_E 1.4426950408889634
+
 static int64_t wrapped_shift(uint64_t value, int bits)
 {
     return bits < 64 ? (int64_t)(value << bits) : 0;
@@ -40,6 +42,30 @@ static void set_litert_multiplier(const clp_layer *layer, int64_t count, clp_arg
     arguments->litert_multiplier =
         (headroom >= 0 ? multiplier << headroom : multiplier >> clp_min(-headroom, 62)) / count;
     arguments->litert_shift = exponent - headroom;
+}
+
+/* See common/code_softmax.cl. */
+static void set_code_softmax(const clp_layer *layer, clp_arguments *arguments)
+{
+    const double halvings = fabs(layer->beta) * layer->in_quant.scale * LOG2_E;
+    int exponent;
+    arguments->step = (unsigned)llround(fmin(halvings, 256) * 0x1p23);
+    arguments->farthest = (unsigned)clp_min(UINT32_MAX / clp_max(arguments->step, 1), UINT8_MAX);
+    arguments->flip =
+        (layer->problem.type == CLPOOL_TYPE_S8 ? 0x80U : 0) ^ (layer->beta < 0 ? 0xffU : 0);
+    arguments->inverse_scale = (unsigned)(0x1p29 / frexp(layer->out_quant.scale, &exponent));
+    arguments->scale_exponent = exponent;
+}
+
+/* Large enough that logits do not overflow, and small enough that any which underflow cannot show.
+ * A beta that would itself underflow makes none overflow. */
+int clp_logit_exponent(const clp_draft *draft)
+{
+    const clp_layer *layer = draft->layer;
+    const int exponent = layer->is_wide ? 900 : 80;
+    const bool is_tiny =
+        layer->beta != 0 && fabs(layer->beta) < ldexp(layer->is_wide ? DBL_MIN : FLT_MIN, exponent);
+    return draft->fold.gives_logits && !is_tiny ? exponent : 0;
 }
 
 static int64_t clamp_code(const clp_draft *draft, double bound, int64_t code)
@@ -87,6 +113,9 @@ void clp_set_fold_arguments(clp_draft *draft)
     arguments->least_trusted =
         clp_real_bits(layer, ldexp((double)clp_max(draft->geometry.most_elements, 1),
                                    layer->is_wide ? -966 : -100));
+    arguments->beta = clp_real_bits(layer, ldexp(layer->beta, -clp_logit_exponent(draft)));
+    if (clp_layer_normalizes_codes(layer))
+        set_code_softmax(layer, arguments);
     set_ratio(layer, arguments);
     if (problem->round == CLPOOL_ROUND_LITERT && count)
         set_litert_multiplier(layer, count, arguments);

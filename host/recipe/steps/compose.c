@@ -79,6 +79,14 @@ static void define_decoding(clp_draft *draft, const char *name, const kernel_typ
                  type->fragment ? type->fragment : "");
 }
 
+static void define_encoding(clp_draft *draft, const char *name, const kernel_type *type)
+{
+    if (type->fragment)
+        clp_text_add(&draft->constants, "#define %s(v) to_%s(v)\n", name, type->fragment);
+    else
+        clp_text_add(&draft->constants, "#define %s(v) CONVERT(%s, v)\n", name, type->stored);
+}
+
 void clp_define_stored(clp_draft *draft, const char *name, clpool_type type)
 {
     define_decoding(draft, name, &kernel_types[type]);
@@ -103,10 +111,8 @@ static void define_elements(clp_draft *draft)
                                         : out->stored);
     clp_define_text(draft, "LOWEST", fold->is_real ? "-INFINITY" : in->lowest);
     clp_define_text(draft, "HIGHEST", fold->is_real ? "INFINITY" : in->highest);
-    if (out->fragment)
-        clp_text_add(&draft->constants, "#define ENCODE(v) to_%s(v)\n", out->fragment);
-    else
-        clp_define_text(draft, "ENCODE(v)", "CONVERT(OUT_ELEM, v)");
+    define_encoding(draft, "ENCODE", out);
+    define_encoding(draft, "ENCODE_INPUT", in);
     if (fold->orders_bits)
         clp_define(draft, "NANS", (1 << (clp_type(type)->precision - 1)) - 1);
     clp_define(draft, "IS_REAL", fold->is_real);
@@ -154,6 +160,16 @@ static void define_power(clp_draft *draft)
                  "#define P REAL_OF(%" PRId64 "%s)\n#define INVERSE_P REAL_OF(%" PRId64 "%s)\n",
                  clp_real_bits(layer, layer->p), suffix, clp_real_bits(layer, 1 / layer->p),
                  suffix);
+}
+
+static void define_fusion(clp_draft *draft)
+{
+    const bool fuses = clp_layer_fuses(draft->layer), gives_logits = draft->fold.gives_logits;
+    clp_define(draft, "FUSES", fuses);
+    clp_define(draft, "GIVES_LOGITS", gives_logits);
+    clp_define_text(draft, "SOURCE", fuses && gives_logits ? "REAL" : "ELEM");
+    clp_text_add(&draft->constants, "#define LOGIT_UNIT 0x1p%d%s\n", clp_logit_exponent(draft),
+                 draft->layer->is_wide ? "" : "f");
 }
 
 static void define_options(clp_draft *draft)
@@ -256,6 +272,7 @@ void clp_compose_types(clp_draft *draft, const int64_t steps[CLP_STRIDE_KINDS])
     define_elements(draft);
     define_arithmetic(draft);
     define_options(draft);
+    define_fusion(draft);
     define_memory(draft, steps);
     clp_add_source(draft, NULL, "arguments.h");
     clp_add_source(draft, "common", "prelude");
@@ -283,8 +300,9 @@ void clp_compose_fold(clp_draft *draft, const int64_t steps[CLP_STRIDE_KINDS])
     clp_add_source(draft, "states", draft->fold.state);
     clp_add_source(draft, "results", "clamp");
     clp_add_source(draft, "results", draft->fold.result);
-    clp_add_source(draft, "operators", draft->layer->op->fold);
+    clp_add_source(draft, "operators", draft->fold.operation);
     clp_add_source(draft, "common", "memory");
+    clp_add_source(draft, "common", "operands");
     clp_add_source(draft, "common", "presence");
     clp_add_source(draft, "common", "accumulators");
     clp_add_source(draft, "common", "read");

@@ -136,7 +136,9 @@ static void compose_mapping(clp_draft *draft)
     clp_define_size(draft, along_rows ? "COLUMN_OUT_STRIDE" : "RUN_OUT_STRIDE",
                     (along_rows ? column : run)->stride[CLP_OUTPUT]);
     clp_define_text(draft, along_rows ? "RUN_OUT_STRIDE" : "COLUMN_OUT_STRIDE", "OUT_STEP");
-    clp_add_source(draft, "common", "normalize");
+    clp_add_source(draft, "common", "row_sites");
+    clp_add_source(draft, "common",
+                   clp_layer_normalizes_codes(draft->layer) ? "code_softmax" : "normalize");
 }
 
 void clp_compose_reduction(clp_draft *draft, int64_t slot_lanes, int levels)

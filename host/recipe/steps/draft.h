@@ -12,11 +12,12 @@
 /* How a fold is carried out: the scalar types and fragments that kernels_cl/common/ expects. */
 typedef struct clp_fold {
     const char *term, *work;
-    const char *state, *result;
+    const char *state, *operation, *result;
     int64_t term_bytes, work_bytes;
     int fields;
     bool is_real;            /* values are floats once they are decoded */
     bool reads_real_values;  /* of codes: the zero point and the scale apply to each */
+    bool gives_logits;       /* see common/operands.cl */
     bool orders_bits;        /* 16-bit floats are compared as integers */
     bool anchors_whole;      /* see states/moments.cl */
     bool rounds;             /* its error grows with the length of a chain of combines */
@@ -154,6 +155,8 @@ void clp_fold_for_chain(clp_draft *draft, int64_t chain);
 /* arguments.c */
 /* A number as the bits of a REAL. */
 int64_t clp_real_bits(const clp_layer *layer, double value);
+/* That of LOGIT_UNIT, a power of two. */
+int clp_logit_exponent(const clp_draft *draft);
 void clp_set_fold_arguments(clp_draft *draft);
 
 /* compose.c */

@@ -201,6 +201,7 @@ static void fold_reals(const clp_draft *draft, clp_fold *fold)
     fold->rounds = state != CLP_STATE_EXTREME && state != CLP_STATE_PRODUCT;
     fold->folds_several = state == CLP_STATE_MOMENTS || state == CLP_STATE_EXPONENTIALS;
     fold->uses_math = state == CLP_STATE_EXPONENTIALS || problem->op == CLPOOL_OP_LOG_SUM;
+    fold->gives_logits = state == CLP_STATE_EXPONENTIALS && clp_layer_is(layer, CLP_NORMALIZES);
     fold->keeps_range = may_leave_range(draft, fold);
     fold->lifts = fold->keeps_range && may_cancel_to_zero(layer);
     if (state == CLP_STATE_PRODUCT) {
@@ -210,6 +211,15 @@ static void fold_reals(const clp_draft *draft, clp_fold *fold)
     } else if (clp_takes_powers(layer)) {
         fold_powers(draft, fold);
     }
+}
+
+/* A softmax of codes has arithmetic of its own, and takes only the types. */
+static void leave_fold_to_skeleton(clp_fold *fold)
+{
+    set_term(fold, "uint", 4);
+    set_state(fold, "sum", 1);
+    fold->operation = "plain";
+    fold->result = "whole";
 }
 
 /* Integers stay whole where that is exact, even if the result is a float. */
@@ -257,9 +267,13 @@ clp_fold clp_fold_of(const clp_draft *draft)
     };
     const clp_layer *layer = draft->layer;
     const clp_state state = layer->op->state;
-    clp_fold fold = {.uses_doubles = clp_needs_doubles(layer), .adds_values = is_sum(layer)};
+    clp_fold fold = {.operation = layer->op->fold,
+                     .uses_doubles = clp_needs_doubles(layer),
+                     .adds_values = is_sum(layer)};
     set_state(&fold, states[state].name, states[state].fields);
-    if (stays_whole(draft))
+    if (clp_layer_normalizes_codes(layer))
+        leave_fold_to_skeleton(&fold);
+    else if (stays_whole(draft))
         fold_integers(draft, &fold);
     else
         fold_reals(draft, &fold);

@@ -1,4 +1,5 @@
-/* The operands that a kernel reads beside its input, and the places that move through them all. */
+/* The operands that a kernel has beside its input and output, and the places that move through them
+ * all. */
 #include "recipe/steps/draft.h"
 
 #include <stdio.h>
@@ -76,14 +77,19 @@ static void define_operand(clp_draft *draft, clp_role role, const char *name, in
                  step == 0, name,
                  draft->recipe->choice.knobs[CLP_KNOB_ALIGNED] > 1 && step == 1 &&
                      aligns_with_input(draft, role));
+    const bool reads_past = clp_is_cpu_family(draft) && clp_layer_is(draft->layer, CLP_NORMALIZES);
+    clp_text_add(&draft->constants, "#define %s_END ", name);
+    clp_add_size(draft, reads_past ? draft->layer->tensors[role].span : 0, reads_past);
+    clp_text_add(&draft->constants, "\n");
     clp_define_step(draft, name, step);
     clp_define_stored(draft, name, draft->layer->tensors[role].type);
 }
 
 void clp_define_operands(clp_draft *draft, const int64_t steps[CLP_STRIDE_KINDS])
 {
-    char listed[256] = "";
-    clp_text list = {.data = listed, .size = sizeof listed};
+    char read[256] = "", written[64] = "";
+    clp_text lists[] = {{.data = read, .size = sizeof read},
+                        {.data = written, .size = sizeof written}};
     int part = 0;
     for (clp_role role = CLP_MASK; role < CLP_SCRATCH; role++) {
         char name[NAME_SIZE];
@@ -92,13 +98,15 @@ void clp_define_operands(clp_draft *draft, const int64_t steps[CLP_STRIDE_KINDS]
             *letter = (char)(*letter - 'a' + 'A');
         clp_text_add(&draft->constants, "#define HAS_%s %d\n", name, is_placed(draft, role));
         if (is_placed(draft, role)) {
-            clp_text_add(&list, " F(%s, %s)", clp_role_name(role), name);
+            clp_text_add(&lists[clp_operands[role].is_written], " F(%s, %s)", clp_role_name(role),
+                         name);
             define_operand(draft, role, name, ++part, steps[role]);
         }
     }
     if (draft->has_phase)
         clp_text_add(&draft->constants, "#define IN_PHASE(place) (place).s%d\n", ++part);
-    clp_define_text(draft, "OPERANDS(F)", listed);
+    clp_define_text(draft, "OPERANDS(F)", read);
+    clp_define_text(draft, "WRITTEN_OPERANDS(F)", written);
     clp_define_text(draft, "IN_INPUT(place)", part ? "(place).s0" : "(place)");
     clp_text_add(&draft->constants,
                  part ? "#define PLACE_TYPE JOIN(IDX, %d)\n" : "#define PLACE_TYPE IDX\n",
