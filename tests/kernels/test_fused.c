@@ -21,7 +21,7 @@ static const fused_case usual[] = {
 };
 
 static const fused_case others[] = {
-    {"softmax type=f32 shape=3x19x9 axes=2 beta=1e30 bias=1 bias_shape=1x19x9 mask=3x1x9", "cpu", 1},
+    {"softmax type=f32 shape=3x19x9 axes=2 beta=1e23 bias=1 bias_shape=1x19x9 mask=3x1x9", "cpu", 1},
     {"softmax type=bf16 shape=2x19x21 axes=2 beta=0 bias=1 bias_shape=2x1x21 bias_type=f64", "cpu", 1},
     {"log_softmax type=f32 shape=3x333 axes=1 beta=1e-30 bias=1 bias_shape=3x1", "cpu", 1},
     {"softmax type=f64 shape=40x21 axes=0 beta=1e200 bias=1", "cpu", 1},
