@@ -2,6 +2,7 @@
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "reference/comparison.h"
+#include "reference/wide.h"
 
 #include <stdlib.h>
 
@@ -53,10 +54,12 @@ static void keep(void *state, int64_t position, const clp_expected *result, int6
 /* The last run comes first, and then the others from the first, a step at a time. */
 static int64_t task_of_turn(const clp_answers *answers, int64_t turn)
 {
-    __extension__ typedef __int128 wide;
     const int64_t others = answers->run_count - 1, number = turn / TASKS_IN_RUN;
-    const int64_t run =
-        number ? (int64_t)((wide)(number - 1) * answers->run_step % others) : others;
+    if (!number)
+        return others * TASKS_IN_RUN + turn;
+    clp_wide steps = clp_wide_times(clp_wide_of(number - 1), answers->run_step);
+    clp_wide_divide(&steps, clp_wide_of(others));
+    const int64_t run = (int64_t)steps.low;
     return run * TASKS_IN_RUN + turn % TASKS_IN_RUN;
 }
 

@@ -24,14 +24,17 @@ static void take_window(gathering *found, window_so_far window)
 {
     const clp_layer *layer = found->from.layer;
     const clpool_problem *problem = &layer->problem;
-    const clp_real x = clp_real_at(&found->from, window.offset);
+    const double x = clp_real_at(&found->from, window.offset);
     if (problem->op == CLPOOL_OP_AVG_POOL_GRAD)
-        clp_total_add(&found->total, x / (problem->divisor ? problem->divisor : window.counted));
+        clp_total_add_pair(
+            &found->total,
+            clp_pair_over((clp_pair){x, 0},
+                          (double)(problem->divisor ? problem->divisor : window.counted)));
     else if (clp_load_integer(layer->index_type, found->indices, window.position) == found->index)
         clp_total_add(&found->total, x);
     else
         return;
-    found->flushable += clp_is_subnormal(layer, x) ? (double)fabsl(x) : 0;
+    found->flushable += clp_is_subnormal(layer, x) ? fabs(x) : 0;
 }
 
 /* Takes, in row order, every window that holds the position on this axis and the later ones. */

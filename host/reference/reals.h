@@ -1,17 +1,11 @@
-/* Arithmetic for float results, wider than any device's, and the error that a device may have. */
+/* Arithmetic for float results, finer and wider than any device's, and the error that a device may
+ * have. */
 #ifndef CLP_REFERENCE_REALS_H
 #define CLP_REFERENCE_REALS_H
 
 #include "reference/expected.h"
+#include "reference/pairs.h"
 #include "reference/window.h"
-
-#include <float.h>
-#include <math.h>
-
-/* It holds every 64-bit integer, and the square of every binary64. */
-typedef long double clp_real;
-_Static_assert(LDBL_MANT_DIG >= 64 && LDBL_MAX_EXP >= 4 * DBL_MAX_EXP,
-               "the reference needs a long double that is wider than binary64");
 
 /* The precision that a device works in. */
 typedef struct clp_precision {
@@ -29,69 +23,101 @@ typedef struct clp_reals {
     const clp_box *box;
 } clp_reals;
 
-clp_real clp_real_of_integer(const clp_layer *layer, const void *input, int64_t offset);
+/* Exact. The high part alone rounds to the output's type as the whole does. */
+clp_pair clp_pair_of_integer(const clp_layer *layer, const void *input, int64_t offset);
 
-static inline clp_real clp_real_at(const clp_reals *from, int64_t offset)
+static inline double clp_real_at(const clp_reals *from, int64_t offset)
 {
     const clpool_type type = from->layer->problem.type;
     if (type == CLPOOL_TYPE_F32)
         return ((const float *)from->input)[offset];
-    return clp_type_in(type, CLP_FLOATS) ? clp_load_real(type, from->input, offset)
-                                         : clp_real_of_integer(from->layer, from->input, offset);
+    return clp_type_in(type, CLP_FLOATS)
+               ? clp_load_real(type, from->input, offset)
+               : clp_pair_of_integer(from->layer, from->input, offset).high;
 }
 
-/* A sum that keeps what rounding takes from it, so that its length does not matter. */
+/* With what a double loses of a 64-bit integer. */
+static inline clp_pair clp_pair_at(const clp_reals *from, int64_t offset)
+{
+    return clp_type_in(from->layer->problem.type, CLP_FLOATS)
+               ? (clp_pair){clp_real_at(from, offset), 0}
+               : clp_pair_of_integer(from->layer, from->input, offset);
+}
+
+/* A sum that keeps what rounding takes from it, so that its length does not matter, and that cannot
+ * overflow. */
 typedef struct clp_total {
-    clp_real rounded, lost;
-    clp_real magnitude; /* the sum of its terms' magnitudes */
+    double rounded, lost;
+    double magnitude; /* the sum of its terms' magnitudes */
     int64_t terms;
+    int exponent; /* the three count in units of 2 to this power */
 } clp_total;
 
-static inline void clp_total_add(clp_total *total, clp_real term)
+#define CLP_LARGE_TOTAL 0x1p960
+
+/* The term in the total's units, which grow if they must. */
+double clp_total_make_room(clp_total *total, double term);
+
+static inline void clp_total_add(clp_total *total, double term)
 {
-    const clp_real before = total->rounded;
-    total->rounded += term;
-    total->lost += before - total->rounded + term;
-    total->magnitude += fabsl(term);
+    if (total->exponent || total->magnitude + fabs(term) > CLP_LARGE_TOTAL)
+        term = clp_total_make_room(total, term);
+    const clp_pair sum = clp_two_sum(total->rounded, term);
+    total->rounded = sum.high;
+    total->lost += sum.low;
+    total->magnitude += fabs(term);
     total->terms++;
 }
 
-static inline clp_real clp_total_value(const clp_total *total)
+static inline void clp_total_add_pair(clp_total *total, clp_pair term)
 {
-    return isfinite(total->rounded) ? total->rounded + total->lost : total->rounded;
+    clp_total_add(total, term.high);
+    total->lost += total->exponent ? ldexp(term.low, -total->exponent) : term.low;
 }
+
+clp_pair clp_total_over(const clp_total *total, double divisor);
 
 clp_total clp_sum_of(const clp_reals *from);
 
 /* `winner` receives the extreme's ordinal, or -1 over nothing. */
-clp_real clp_extreme_of(const clp_reals *from, bool least, int64_t *winner);
+double clp_extreme_of(const clp_reals *from, bool least, int64_t *winner);
+
+/* A power of two, in units of which no square of an element or of `other` leaves a double's range
+ * unless it is too small to matter. */
+double clp_unit_of(const clp_reals *from, double other);
 
 /* The sum of |x / unit|^p. */
-clp_real clp_sum_of_powers(const clp_reals *from, clp_real unit, double p);
+clp_pair clp_sum_of_powers(const clp_reals *from, double unit, double p);
 
-/* The sum of e^(x - peak). */
-clp_real clp_sum_of_exponentials(const clp_reals *from, clp_real peak);
-clp_real clp_exponential(const clp_layer *layer, clp_real x);
+/* e^(x - peak), and the sum of that. */
+double clp_exponential(double x, double peak);
+clp_pair clp_sum_of_exponentials(const clp_reals *from, double peak);
 
-/* The mean is `first + rest`: one number could not place it finely enough among large values. */
+/* Of x / unit. One number could not place the mean finely enough among large values. */
 typedef struct clp_moments {
-    clp_real first, rest;
-    clp_real squares; /* the sum of the squared distances from the mean */
+    clp_pair mean;
+    clp_pair squares; /* the sum of the squared distances from the mean */
 } clp_moments;
 
-clp_moments clp_moments_of(const clp_reals *from);
+clp_moments clp_moments_of(const clp_reals *from, double unit);
 
-bool clp_is_subnormal(const clp_layer *layer, clp_real x);
+static inline double clp_distance(clp_pair x, double unit, clp_pair mean)
+{
+    return x.high / unit - mean.high + x.low / unit - mean.low;
+}
+
+bool clp_is_subnormal(const clp_layer *layer, double x);
 /* How far flushing the box's subnormal inputs can move their sum, or any norm of them. It is 0
  * wherever that could not show beside a number of this size. */
-clp_real clp_flushable(const clp_reals *from, clp_real size);
+double clp_flushable(const clp_reals *from, double size);
 
 /* The true result, after the clamp, with the error that it may have. */
-clp_expected clp_expect(const clp_layer *layer, clp_real value, clp_real tolerance);
-clp_expected clp_expect_copy(const clp_layer *layer, clp_real value);
-clp_expected clp_expect_sum(const clp_layer *layer, const clp_total *total, clp_real divisor);
+clp_expected clp_expect(const clp_layer *layer, double value, double tolerance);
+clp_expected clp_expect_pair(const clp_layer *layer, clp_pair value, double tolerance);
+clp_expected clp_expect_copy(const clp_layer *layer, double value);
+clp_expected clp_expect_sum(const clp_layer *layer, const clp_total *total, double divisor);
 
 /* The error of a logarithm or a normalized value: relative, but absolute below 1. */
-clp_real clp_mixed_bound(const clp_layer *layer, clp_real value);
+double clp_mixed_bound(const clp_layer *layer, double value);
 
 #endif

@@ -17,10 +17,10 @@ static void add_element(const clp_reals *from, int64_t offset, running *sum)
         sum->wrapped += layer->problem.type == CLPOOL_TYPE_BOOL ? x != 0 : (uint64_t)x;
         return;
     }
-    const clp_real x = clp_real_at(from, offset);
-    clp_total_add(&sum->total, x);
-    if (clp_is_subnormal(layer, x))
-        sum->flushable += fabs((double)x);
+    const clp_pair x = clp_pair_at(from, offset);
+    clp_total_add_pair(&sum->total, x);
+    if (clp_is_subnormal(layer, x.high))
+        sum->flushable += fabs(x.high);
 }
 
 static int64_t integer_of(clpool_type type, uint64_t wrapped)

@@ -69,9 +69,9 @@ static clp_expected quantile_of(const clp_reals *from, const entry *sorted)
     if (last < 0 || isnan(sorted[last].real))
         return clp_expect(layer, NAN, 0);
     const double place = layer->q * (double)last, part = place - floor(place);
-    const clp_real below = clp_real_at(from, sorted[(int64_t)floor(place)].offset),
-                   above = clp_real_at(from, sorted[(int64_t)ceil(place)].offset);
-    const clp_real larger = fmaxl(fabsl(below), fabsl(above));
+    const double below = clp_real_at(from, sorted[(int64_t)floor(place)].offset),
+                 above = clp_real_at(from, sorted[(int64_t)ceil(place)].offset);
+    const double larger = fmax(fabs(below), fabs(above));
     clp_expected result =
         clp_expect(layer, below == above ? below : below * (1 - part) + above * part,
                    clp_precision_of(layer)->bound * larger);

@@ -144,16 +144,52 @@ def draw_gradient(rng):
     return text, values, [sum(s for s, (inside, _) in pairs if at in inside) for at in range(size)]
 
 
-def reference(library, text, codes):
+def reference(library, text, codes, letter=None):
     """The output, or nothing if the problem is refused. What it leaves unwritten is cut off."""
     problem = (ctypes.c_size_t * 128)(128 * ctypes.sizeof(ctypes.c_size_t))
     if library.clpool_problem_parse(text.encode(), problem, None) != 0:
         return []
-    runs = [array(codes.typecode, [fill] * 128) for fill in (0, 1)]
+    runs = [array(letter or codes.typecode, [fill] * 128) for fill in (0, 1)]
     for output in runs:
         tensors = [ctypes.c_void_p(tensor.buffer_info()[0]) for tensor in (codes, output)]
         assert library.clpool_reference(problem, *tensors, None, None) == 0
     return [first for first, second in zip(*runs, strict=True) if first == second]
+
+
+def variance(x):
+    return sum((value - sum(x) / len(x)) ** 2 for value in x) / len(x)
+
+
+# Each operator's result, raised to a power that keeps it a fraction.
+POWERS = {
+    "sum": (sum, 1),
+    "mean": (lambda x: sum(x) / len(x), 1),
+    "prod": (math.prod, 1),
+    "l2": (lambda x: sum(value**2 for value in x), 2),
+    "var": (variance, 1),
+    "std": (variance, 2),
+}
+
+
+def check_extremes(library, rng):
+    """Values whose sums, squares or last digits a double cannot hold. Returns if it could tell."""
+    op, n = rng.choice(list(POWERS)), rng.randint(2, 9)
+    name, letter = rng.choice([("f64", "d"), ("f64", "d"), ("s64", "q"), ("u64", "Q")])
+    if name == "f64":
+        exponent, spread = rng.choice([1023, 600, 0, -600, -1000]), rng.choice([1, 2**-50])
+        values = [math.ldexp(1 - spread * rng.uniform(0, 2), exponent) for _ in range(n)]
+        if op == "prod":
+            values = [*values, *(1 / value for value in values)]
+    else:
+        values = [2**62 + rng.randint(0, rng.choice([9, 2**61])) for _ in range(n)]
+    function, power = POWERS[op]
+    want = function([Fraction(value) for value in values])
+    if not TWO ** (-1020 * power) < abs(want) < TWO ** (1023 * power):
+        return False
+    text = f"{op} type={name} out_type=f64 shape={len(values)}"
+    [got] = reference(library, text, array(letter, values), "d")
+    assert abs(Fraction(got) ** power / want - 1) < power * 2**-51, f"{text}\n {values}\n {got}"
+    return True
 
 
 def main():
@@ -166,6 +202,7 @@ def main():
         assert got == want, f"{text}\n input {list(codes)}\n gives {got}\n not   {want}"
         refused += not want
     assert 0 < refused < PROBLEMS / 4
+    assert sum(check_extremes(library, rng) for _ in range(1000)) > 500
     print(f"{PROBLEMS - refused} problems match, and {refused} are rightly refused")
 
 
