@@ -1,5 +1,7 @@
 #include "cli/inputs.h"
 
+#include "base/filesystem.h"
+#include "base/text.h"
 #include "problem/language.h"
 
 #include <errno.h>
@@ -17,7 +19,7 @@ static clpool_status blame(const clp_input *input, clpool_status status, const c
 clpool_status clp_input_open(const char *name, clp_input *input, clpool_error *error)
 {
     input->name = name;
-    input->file = strcmp(name, "-") == 0 ? stdin : fopen(name, "rb");
+    input->file = strcmp(name, "-") == 0 ? stdin : clp_open_stream(name);
     if (!input->file)
         return CLP_BAD_FILE(error, "%s: %s", name, strerror(errno));
     clpool_error cause;
@@ -50,7 +52,7 @@ clpool_status clp_operand_named(const char *given, bool is_saved, clp_role *role
         const char *name = clp_role_name(*role);
         if (*role != CLP_INDICES && clp_operands[*role].is_written != is_saved)
             continue;
-        if (strlen(name) == length && strncasecmp(given, name, length) == 0)
+        if (strlen(name) == length && clp_case_compare_start(given, name, length) == 0)
             return CLPOOL_OK;
         clp_text_add(&known, "%s%s", known.length ? ", " : "", name);
     }

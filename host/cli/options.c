@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/text.h"
 
-#include <getopt.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -87,30 +86,28 @@ static const option_row rows[] = {
 #define ROW_COUNT CLP_COUNT_OF(rows)
 #define MISUSE(error, ...) CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT, __VA_ARGS__)
 
-/* What getopt_long returns for the row: its letter, or a number past every letter. */
-static int code_of(const option_row *row)
+/* The whole of a long option's name, or a start that no other shares. */
+static const option_row *row_named(clp_command_bit command, const char *name, size_t length)
 {
-    return row->letter ? row->letter : 256 + (int)(row - rows);
+    const option_row *found = NULL;
+    int count = 0;
+    for (const option_row *row = rows; row < rows + ROW_COUNT; row++) {
+        if (!(row->commands & command) || strncmp(row->name, name, length) != 0)
+            continue;
+        if (!row->name[length])
+            return row;
+        found = row;
+        count++;
+    }
+    return count == 1 && length ? found : NULL;
 }
 
-static const option_row *row_of(int code)
+static const option_row *row_lettered(clp_command_bit command, char letter)
 {
     for (const option_row *row = rows; row < rows + ROW_COUNT; row++)
-        if (code_of(row) == code)
+        if (row->commands & command && row->letter == letter)
             return row;
     return NULL;
-}
-
-static void describe_to_getopt(clp_command_bit command, struct option *names, clp_text *letters)
-{
-    clp_text_add(letters, ":");
-    for (const option_row *row = rows; row < rows + ROW_COUNT; row++) {
-        if (!(row->commands & command))
-            continue;
-        *names++ = (struct option){row->name, row->kind != FLAG, NULL, code_of(row)};
-        if (row->letter)
-            clp_text_add(letters, "%c%s", row->letter, row->kind == FLAG ? "" : ":");
-    }
 }
 
 static clpool_status store(const option_row *row, const char *value, clp_options *options,
@@ -145,33 +142,39 @@ static clpool_status store(const option_row *row, const char *value, clp_options
     return CLPOOL_OK;
 }
 
-static clpool_status refuse_option(const char *word, clpool_error *error)
+/* `*word` is an option, and is moved on to its value if that is the next word. */
+static clpool_status take_option(clp_command_bit command, char ***word, clp_options *options,
+                                 clpool_error *error)
 {
-    const option_row *row = row_of(optopt);
-    if (row && strncmp(word, "--", 2) == 0 && strchr(word, '='))
+    const char *text = **word;
+    const bool is_long = text[1] == '-';
+    const size_t length = is_long ? strcspn(text, "=") : 2;
+    const option_row *row =
+        is_long ? row_named(command, text + 2, length - 2) : row_lettered(command, text[1]);
+    if (!row)
+        return MISUSE(error, "unknown option '%.*s'", (int)(is_long ? strlen(text) : 2), text);
+    const char *value = text[length] ? text + length + is_long : NULL;
+    if (row->kind == FLAG && value)
         return MISUSE(error, "--%s takes no value", row->name);
-    if (optopt)
-        return MISUSE(error, "unknown option '-%c'", optopt);
-    return MISUSE(error, "unknown option '%s'", word);
+    if (row->kind != FLAG && !value && (*word)[1])
+        value = *++*word;
+    return store(row, value, options, error);
 }
 
 clpool_status clp_options_parse(clp_command_bit command, int argc, char **argv,
                                 clp_options *options, clpool_error *error)
 {
-    struct option names[ROW_COUNT + 1] = {0};
-    char letters[2 * ROW_COUNT + 2];
-    describe_to_getopt(command, names, &(clp_text){.data = letters, .size = sizeof letters});
-
-    *options = (clp_options){0};
-    for (int code; (code = getopt_long(argc, argv, letters, names, NULL)) != -1;) {
-        const bool lacks_value = code == ':';
-        const option_row *row = row_of(lacks_value ? optopt : code);
-        if (!row)
-            return refuse_option(argv[optind - 1], error);
-        CLP_TRY(store(row, lacks_value ? NULL : optarg, options, error));
+    char **problems = argv + 1;
+    *options = (clp_options){.problems = problems};
+    bool takes_options = true;
+    for (char **word = argv + 1; word < argv + argc; word++) {
+        if (!takes_options || (*word)[0] != '-' || !(*word)[1])
+            problems[options->problem_count++] = *word;
+        else if (strcmp(*word, "--") == 0)
+            takes_options = false;
+        else
+            CLP_TRY(take_option(command, &word, options, error));
     }
-    options->problems = argv + optind;
-    options->problem_count = (size_t)(argc - optind);
     return CLPOOL_OK;
 }
 

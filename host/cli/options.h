@@ -57,7 +57,7 @@ typedef struct clp_options {
     bool retune;
 } clp_options;
 
-/* argv[0] is the subcommand's name. The options point into argv. */
+/* argv[0] is the subcommand's name. The options point into argv, which is reordered. */
 clpool_status clp_options_parse(clp_command_bit command, int argc, char **argv,
                                 clp_options *options, clpool_error *error);
 

@@ -8,13 +8,7 @@
 
 typedef struct clp_output {
     const char *name; /* as the user gave it */
-    union {
-        clp_destination place;
-        struct {
-            char path[CLP_PATH_SIZE];
-            bool is_stream;
-        };
-    };
+    clp_destination place;
     clp_staged_file staged;
 
     /* The caller sets these before saving. */

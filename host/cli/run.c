@@ -75,9 +75,9 @@ static clpool_status prepare_output(job *run, clp_role role, const char *option,
         if (run->saved[i] == role)
             return CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT, "two files are given for the %s",
                             clp_role_name(role));
-        if (!output->is_stream && strcmp(run->outputs[i].path, output->path) == 0)
+        if (!output->place.is_stream && strcmp(run->outputs[i].place.path, output->place.path) == 0)
             return CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT, "-o and %s are the same file, %s",
-                            option, output->path);
+                            option, output->place.path);
     }
     run->saved[run->output_count++] = role;
     return CLPOOL_OK;

@@ -4,7 +4,6 @@
 #include "database/sizes.h"
 #include "problem/language.h"
 
-#include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,6 +48,24 @@ static const struct {
     {"*Adreno(TM) 7[0-9][0-9]*", "adreno-7xx"},
 };
 
+/* One character against "[57]" or "[5-9]". */
+static bool is_in_set(const char *set, char letter)
+{
+    for (set++; *set != ']'; set++)
+        if (*set == '-' ? set[-1] <= letter && letter <= set[1] : *set == letter)
+            return true;
+    return false;
+}
+
+static bool matches(const char *pattern, const char *text)
+{
+    if (*pattern == '*')
+        return matches(pattern + 1, text) || (*text && matches(pattern, text + 1));
+    if (*pattern == '[')
+        return is_in_set(pattern, *text) && matches(strchr(pattern, ']') + 1, text + 1);
+    return *pattern == *text && (!*text || matches(pattern + 1, text + 1));
+}
+
 /* PoCL writes "driver-target-product", as in "cpu-haswell-12th Gen Intel(R) Core(TM)". The target
  * is LLVM's, and may hold hyphens itself. */
 static void pocl_target(const char *name, char *architecture, size_t size)
@@ -78,7 +95,7 @@ static void name_architecture(const char *name, bool is_pocl_cpu, char *architec
     char spaced[CLP_DEVICE_NAME_SIZE + 1];
     snprintf(spaced, sizeof spaced, "%s ", name);
     for (size_t i = 0; i < CLP_COUNT_OF(families) && !*architecture; i++)
-        if (fnmatch(families[i].pattern, spaced, 0) == 0)
+        if (matches(families[i].pattern, spaced))
             snprintf(architecture, size, "%s", families[i].architecture);
 }
 

@@ -107,7 +107,7 @@ static clpool_status check_index_range(const clp_layer *layer, clpool_error *err
     int64_t positions =
         layer->tensors[clp_layer_is(layer, CLP_GOES_BACK) ? CLP_OUTPUT : CLP_INPUT].elements;
     if (clp_layer_is(layer, CLP_TAKES_ONE_AXIS))
-        positions = problem->shape[__builtin_ctz(layer->reduced_axes)];
+        positions = problem->shape[clp_lowest_bit(layer->reduced_axes)];
     else if (problem->index_base == CLPOOL_INDEX_PLANE)
         positions = layer->axis[0].input * layer->axis[1].input * layer->axis[2].input;
     if (positions - 1 > INT32_MAX)

@@ -184,7 +184,7 @@ int64_t clp_stride_along(const clp_layer *layer, clp_role role, int input_axis)
     /* With fewer axes than the input, an output has those that are kept, and an operand a row's. */
     const unsigned fewer = role == CLP_OUTPUT ? ~layer->reduced_axes : layer->reduced_axes;
     const unsigned axes = tensor->rank == layer->problem.rank ? ~0U : fewer;
-    const int own = __builtin_popcount(axes & ((1U << input_axis) - 1));
+    const int own = clp_bit_count(axes & ((1U << input_axis) - 1));
     return (axes >> input_axis) & 1 && tensor->size[own] > 1 ? tensor->stride[own] : 0;
 }
 
