@@ -12,6 +12,7 @@ custom_target(
     'layers/clpool_layers/__init__.py',
     'layers/clpool_layers/command.py',
     'layers/clpool_layers/layer.py',
+    'layers/clpool_layers/onnx_affine.py',
     'layers/clpool_layers/onnx_graph.py',
     'layers/clpool_layers/onnx_layers.py',
     'layers/clpool_layers/onnx_norms.py',

@@ -1,4 +1,5 @@
 /* ONNX's operators, and ONNX Runtime's quantized averages. */
+#include "base/arithmetic.h"
 #include "compat/translate.h"
 
 #include <inttypes.h>
@@ -11,6 +12,9 @@ typedef enum form {
     POSITION,
     UNPOOLING,
     NORMALIZATION,
+    SKIPPING, /* a normalization of a sum, over the last axis */
+    INSTANCES,
+    GROUPS,
     SELECTION,
     SCAN,
 } form;
@@ -52,6 +56,11 @@ static const onnx_operator operators[] = {
     {"LayerNormalization", CLPOOL_OP_LAYER_NORM, NORMALIZATION, CLP_FLOATS},
     {"RMSNormalization", CLPOOL_OP_RMS_NORM, NORMALIZATION, CLP_FLOATS},
     {"LpNormalization", CLPOOL_OP_L2_NORMALIZE, NORMALIZATION, CLP_FLOATS},
+    {"SimplifiedLayerNormalization", CLPOOL_OP_RMS_NORM, NORMALIZATION, CLP_FLOATS},
+    {"SkipLayerNormalization", CLPOOL_OP_LAYER_NORM, SKIPPING, CLP_FLOATS},
+    {"SkipSimplifiedLayerNormalization", CLPOOL_OP_RMS_NORM, SKIPPING, CLP_FLOATS},
+    {"InstanceNormalization", CLPOOL_OP_LAYER_NORM, INSTANCES, CLP_FLOATS},
+    {"GroupNormalization", CLPOOL_OP_LAYER_NORM, GROUPS, CLP_FLOATS},
     {"TopK", CLPOOL_OP_TOP_K, SELECTION, CLP_NUMBERS},
     {"CumSum", CLPOOL_OP_CUMSUM, SCAN, ARITHMETIC},
 };
@@ -92,11 +101,16 @@ static clpool_status check_attributes(const clpool_onnx_node *node, const onnx_o
         {"noop_with_empty_axes", node->noop_with_empty_axes, op->form == REDUCTION},
         {"keepdims", node->keepdims || node->has_keepdims,
          op->form == REDUCTION || op->form == POSITION},
-        {"axis", node->axis || node->has_axis, !pools && !unpools && op->form != REDUCTION},
+        {"axis", node->axis || node->has_axis,
+         op->form == POSITION || op->form == NORMALIZATION || op->form == SELECTION ||
+             op->form == SCAN},
         {"select_last_index", node->select_last_index, op->form == POSITION},
         {"output_shape", node->output_shape.count, unpools},
         {"epsilon", node->epsilon != 0 || node->has_epsilon, has_affine_step(op->op)},
         {"bias", node->bias, op->op == CLPOOL_OP_LAYER_NORM},
+        {"shift", node->shift, op->form == SKIPPING},
+        {"keep_sum", node->keep_sum, op->form == SKIPPING},
+        {"num_groups", node->num_groups, op->form == GROUPS},
         {"k", node->k, op->form == SELECTION},
         {"largest", node->largest || node->has_largest, op->form == SELECTION},
         {"exclusive", node->exclusive, op->form == SCAN},
@@ -115,6 +129,8 @@ static clpool_status take_quantization(const clpool_onnx_node *node, const onnx_
             draft->round = CLPOOL_ROUND_ZERO;
         return clp_require_type(op->name, draft, op->plain_types, error);
     }
+    if (clp_operator_of(op->op)->traits & CLP_NORMALIZES)
+        return clp_require_type(op->name, draft, CLP_FLOATS, error);
     if (op->form == SCAN)
         return CLP_REFUSE(error, "%s does not take a quantized tensor", op->name);
     if (op->form == SELECTION)
@@ -225,6 +241,63 @@ static clpool_status take_lp_normalization(const clpool_onnx_node *node, clpool_
     return CLPOOL_OK;
 }
 
+static void take_affine_step(const clpool_onnx_node *node, float usual_epsilon,
+                             clpool_problem *draft)
+{
+    draft->eps = node->epsilon != 0 || node->has_epsilon ? node->epsilon : (double)usual_epsilon;
+    draft->has_eps = draft->weight = true;
+    draft->bias = node->bias;
+}
+
+static clpool_status take_skipping(const clpool_onnx_node *node, const onnx_operator *op,
+                                   clpool_problem *draft, clpool_error *error)
+{
+    CLP_TRY(clp_require_rank(op->name, draft, 1, CLPOOL_MAX_RANK, error));
+    clp_take_last_axes(draft->rank - 1, draft);
+    take_affine_step(node, 1e-12F, draft);
+    draft->residual = true;
+    draft->shift = node->shift;
+    draft->keep_sum = node->keep_sum;
+    return CLPOOL_OK;
+}
+
+/* The shape becomes images, groups, the channels in a group, and pixels. */
+static clpool_status split_channels(int64_t groups, clpool_problem *draft, clpool_error *error)
+{
+    const int64_t channels = draft->shape[1];
+    if (groups < 1 || channels % groups)
+        return CLP_REFUSE(
+            error, "'num_groups' is %" PRId64 ", which does not divide the %" PRId64 " channels",
+            groups, channels);
+    int64_t pixels = 1;
+    for (int axis = 2; axis < draft->rank; axis++) {
+        CLP_TRY(clp_require_within("shape", draft->shape[axis], 0, CLP_MAX_ELEMENTS, error));
+        pixels = clp_product(pixels, draft->shape[axis]);
+    }
+    const int64_t shape[CLPOOL_MAX_RANK] = {draft->shape[0], groups, channels / groups, pixels};
+    memcpy(draft->shape, shape, sizeof shape);
+    draft->rank = 4;
+    return CLPOOL_OK;
+}
+
+/* Each channel has a scale and a bias. Before opset 21, each group had. */
+static clpool_status take_channels(const clpool_onnx_node *node, const onnx_operator *op,
+                                   clpool_problem *draft, clpool_error *error)
+{
+    const bool has_groups = op->form == GROUPS;
+    CLP_TRY(clp_require_rank(op->name, draft, has_groups ? 2 : 3, CLPOOL_MAX_RANK, error));
+    if (has_groups)
+        CLP_TRY(split_channels(node->num_groups, draft, error));
+    clp_take_last_axes(2, draft);
+    take_affine_step(node, 1e-5F, draft);
+    draft->bias = draft->has_weight_shape = draft->has_bias_shape = true;
+    const int last = has_groups && (node->opset == 0 || node->opset >= 21) ? 2 : 1;
+    for (int axis = 0; axis < draft->rank; axis++)
+        draft->weight_shape[axis] = draft->bias_shape[axis] =
+            axis >= 1 && axis <= last ? draft->shape[axis] : 1;
+    return CLPOOL_OK;
+}
+
 static clpool_status take_normalization(const clpool_onnx_node *node, clpool_problem *draft,
                                         clpool_error *error)
 {
@@ -235,11 +308,8 @@ static clpool_status take_normalization(const clpool_onnx_node *node, clpool_pro
     CLP_TRY(clp_take_axes("axis", (clpool_list){&axis, 1}, draft, error));
     if (flattens || has_affine_step(draft->op))
         clp_take_last_axes(draft->axes[0], draft);
-    if (has_affine_step(draft->op)) {
-        draft->eps = node->epsilon != 0 || node->has_epsilon ? node->epsilon : (double)1e-5F;
-        draft->has_eps = draft->weight = true;
-        draft->bias = node->bias;
-    }
+    if (has_affine_step(draft->op))
+        take_affine_step(node, 1e-5F, draft);
     return draft->op == CLPOOL_OP_L2_NORMALIZE ? take_lp_normalization(node, draft, error)
                                                : CLPOOL_OK;
 }
@@ -290,6 +360,11 @@ static clpool_status take_operator(const clpool_onnx_node *node, const onnx_oper
         return take_unpooling(node, op, draft, error);
     case NORMALIZATION:
         return take_normalization(node, draft, error);
+    case SKIPPING:
+        return take_skipping(node, op, draft, error);
+    case INSTANCES:
+    case GROUPS:
+        return take_channels(node, op, draft, error);
     case SELECTION:
         return take_selection(node, draft, error);
     case SCAN:

@@ -99,13 +99,15 @@ clpool_status clpool_from_tflite_normalization(const clpool_tflite_normalization
     if (!has_beta && given.op != CLPOOL_OP_LOG_SOFTMAX && given.op != CLPOOL_OP_L2_NORMALIZE)
         return CLP_REFUSE(error, "%s is softmax, log_softmax or l2_normalize, not operator %d", who,
                           (int)given.op);
-    CLP_TRY(clp_require_type(who, &draft, CLP_TYPE_BIT(F32), error));
+    CLP_TRY(clp_require_type(who, &draft, CLP_TYPE_BIT(F32) | (has_beta ? CLP_BYTES : 0), error));
+    CLP_TRY(clp_require_scale(who, &draft, error));
     CLP_TRY(clp_require_rank(who, &draft, 1, CLPOOL_MAX_RANK, error));
     const clp_parameter beta = {"beta", given.beta != 0, has_beta};
     CLP_TRY(clp_require_known(clpool_op_name(given.op), &beta, 1, error));
-    if (has_beta && given.beta != 1)
-        return CLP_FAIL(error, CLPOOL_UNSUPPORTED, "SOFTMAX's 'beta' is %s, not 1",
-                        clp_real_digits(given.beta, true).text);
+    draft.beta = given.beta;
+    draft.has_beta = has_beta;
+    draft.out_scale = given.output_scale;
+    draft.out_zero_point = given.output_zero_point;
     draft.op = given.op;
     draft.eps = given.op == CLPOOL_OP_L2_NORMALIZE ? SMALLEST_NORM : 0;
     clp_take_last_axes(draft.rank - 1, &draft);

@@ -91,11 +91,13 @@ CLPOOL_API clpool_status clpool_from_tflite_mean(const clpool_tflite_mean *mean,
                                                  const clpool_tensor *input,
                                                  clpool_problem *problem, clpool_error *error);
 
-/* SOFTMAX, LOG_SOFTMAX or L2_NORMALIZATION, on f32. */
+/* SOFTMAX, LOG_SOFTMAX or L2_NORMALIZATION on f32, or SOFTMAX on u8 or s8. */
 typedef struct clpool_tflite_normalization {
     size_t struct_size;
     clpool_op op;
-    float beta; /* SOFTMAX's, which must be 1; the others have none */
+    float beta;         /* SOFTMAX's, usually 1: as in LiteRT, 0 makes a row's results equal */
+    float output_scale; /* default: 1/256, with the type's lowest code as the zero point */
+    int32_t output_zero_point;
 } clpool_tflite_normalization;
 
 CLPOOL_API clpool_status clpool_from_tflite_normalization(
@@ -181,7 +183,9 @@ CLPOOL_API clpool_status clpool_from_nnapi_mean(const clpool_nnapi_mean *mean,
 typedef struct clpool_onnx_node {
     size_t struct_size;
     /* AveragePool, MaxPool, LpPool, their Global forms, MaxUnpool, Reduce..., ArgMax, ArgMin,
-     * Softmax, LogSoftmax, LayerNormalization, RMSNormalization, LpNormalization, TopK, CumSum,
+     * Softmax, LogSoftmax, LayerNormalization, RMSNormalization, LpNormalization,
+     * InstanceNormalization, GroupNormalization, TopK or CumSum; or the runtime's
+     * SimplifiedLayerNormalization, SkipLayerNormalization, SkipSimplifiedLayerNormalization,
      * QLinearAveragePool or QLinearGlobalAveragePool. With a quantized input, a
      * plain name stands for that node between DequantizeLinear and QuantizeLinear. */
     const char *op_type;
@@ -207,19 +211,23 @@ typedef struct clpool_onnx_node {
     bool reserved[5];   /* zero */
 
     clpool_list output_shape; /* the values of MaxUnpool's third input */
-    double epsilon;           /* 1e-5 without has_epsilon */
-    int32_t opset;            /* default: the latest. Softmax and LogSoftmax changed at 13 */
+    double epsilon;           /* without has_epsilon 1e-5, or 1e-12 for the Skip operators */
+    int32_t opset;            /* default: the latest. Softmax and LogSoftmax changed at 13, and
+                                 GroupNormalization at 21 */
     bool has_axis;
     bool has_epsilon;
-    bool bias;             /* LayerNormalization has its third input */
+    bool bias;             /* LayerNormalization has its B, or SkipLayerNormalization its beta */
     uint8_t reserved_tail; /* zero */
 
     int64_t k;       /* TopK's attribute, or its second input. The results are always sorted */
     int64_t largest; /* 1 without has_largest */
     int64_t exclusive;
     int64_t reverse;
+    int64_t num_groups;
     bool has_largest;
-    uint8_t reserved2[7]; /* zero */
+    bool shift;           /* a Skip operator has the input that it calls bias */
+    bool keep_sum;        /* its fourth output is used */
+    uint8_t reserved2[5]; /* zero */
 } clpool_onnx_node;
 
 CLPOOL_API clpool_status clpool_from_onnx(const clpool_onnx_node *node, const clpool_tensor *input,

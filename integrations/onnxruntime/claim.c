@@ -1,7 +1,7 @@
 #include "claim.h"
 
-#include "attributes.h"
 #include "options.h"
+#include "problem.h"
 #include "spelled_norm.h"
 #include "tensor.h"
 
@@ -25,9 +25,11 @@ static OrtStatus *check_placement(const clp_ort *ort, const OrtNode *node)
 static OrtStatus *check_statistics(const clp_ort *ort, const clp_group *group)
 {
     for (int role = CLP_ROLE_MEAN; role <= CLP_ROLE_INVERSE_DEVIATION; role++) {
-        clpool_tensor output = {.type = CLPOOL_TYPE_F32};
+        clp_any_tensor output = {.type = CLPOOL_TYPE_F32};
         if (group->edges[role])
             CLP_ORT_TRY(clp_tensor_of_edge(ort, group->edges[role], &output));
+        if (group->edges[role] && strcmp(group->op_type, "LayerNormalization") != 0)
+            return clp_ort_fail(ort, "its statistics for training are used");
         if (output.type != CLPOOL_TYPE_F32)
             return clp_ort_fail(ort, "its Mean or InvStdDev is not f32");
     }
@@ -56,10 +58,11 @@ static OrtStatus *check_group(const clp_provider *provider, const clp_group *gro
     bool exact;
     CLP_ORT_TRY(check_placement(ort, group->nodes[0]));
     CLP_ORT_TRY(clp_attributes_read(ort, group, &attributes));
-    CLP_ORT_TRY(clp_attributes_foresee(ort, &attributes, group, &problem, &exact));
+    CLP_ORT_TRY(clp_problem_foresee(ort, &attributes, group, &problem, &exact));
     CLP_ORT_TRY(check_statistics(ort, group));
     CLP_ORT_TRY(check_output_shape(ort, group));
-    if (problem.type == CLPOOL_TYPE_F64 && !provider->has_doubles)
+    const bool is_wide = problem.type == CLPOOL_TYPE_F64 || problem.weight_type == CLPOOL_TYPE_F64;
+    if (is_wide && !provider->has_doubles)
         return clp_ort_fail(ort, "the device has no double precision, which f64 needs");
     if (!exact)
         return NULL;

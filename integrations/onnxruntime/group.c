@@ -9,6 +9,7 @@ typedef struct signature {
     const char *op_type;
     clp_role inputs[4];
     clp_role outputs[CLP_MAX_OUTPUTS - 1];
+    bool is_contrib;
 } signature;
 
 #define QUANTIZATION                                                                               \
@@ -22,8 +23,8 @@ static const signature signatures[] = {
     {.op_type = "GlobalAveragePool"},
     {.op_type = "GlobalMaxPool"},
     {.op_type = "GlobalLpPool"},
-    {.op_type = "QLinearAveragePool", .inputs = {QUANTIZATION}},
-    {.op_type = "QLinearGlobalAveragePool", .inputs = {QUANTIZATION}},
+    {.op_type = "QLinearAveragePool", .inputs = {QUANTIZATION}, .is_contrib = true},
+    {.op_type = "QLinearGlobalAveragePool", .inputs = {QUANTIZATION}, .is_contrib = true},
     {.op_type = "MaxUnpool", .inputs = {CLP_ROLE_GIVEN_INDICES, CLP_ROLE_OUTPUT_SHAPE}},
     {.op_type = "ReduceMean", .inputs = {CLP_ROLE_AXES}},
     {.op_type = "ReduceSum", .inputs = {CLP_ROLE_AXES}},
@@ -44,6 +45,21 @@ static const signature signatures[] = {
      .outputs = {CLP_ROLE_MEAN, CLP_ROLE_INVERSE_DEVIATION}},
     {.op_type = "RMSNormalization", .inputs = {CLP_ROLE_WEIGHT}},
     {.op_type = "LpNormalization"},
+    {.op_type = "SimplifiedLayerNormalization",
+     .inputs = {CLP_ROLE_WEIGHT},
+     .outputs = {CLP_ROLE_INVERSE_DEVIATION}},
+    {.op_type = "SkipLayerNormalization",
+     .inputs = {CLP_ROLE_RESIDUAL, CLP_ROLE_WEIGHT, CLP_ROLE_BIAS, CLP_ROLE_SHIFT},
+     .outputs = {CLP_ROLE_MEAN, CLP_ROLE_INVERSE_DEVIATION, CLP_ROLE_SUM},
+     .is_contrib = true},
+    {.op_type = "SkipSimplifiedLayerNormalization",
+     .inputs = {CLP_ROLE_RESIDUAL, CLP_ROLE_WEIGHT, CLP_ROLE_SHIFT},
+     .outputs = {CLP_ROLE_MEAN, CLP_ROLE_INVERSE_DEVIATION, CLP_ROLE_SUM},
+     .is_contrib = true},
+    {.op_type = "InstanceNormalization", .inputs = {CLP_ROLE_WEIGHT, CLP_ROLE_BIAS}},
+    {.op_type = "GroupNormalization", .inputs = {CLP_ROLE_WEIGHT, CLP_ROLE_BIAS}},
+    {.op_type = "TopK", .inputs = {CLP_ROLE_K}, .outputs = {CLP_ROLE_INDICES}},
+    {.op_type = "CumSum", .inputs = {CLP_ROLE_AXIS}},
 };
 
 const char *clp_group_operator(size_t index)
@@ -59,11 +75,9 @@ static bool is_contrib(const clp_node *node)
 static const signature *signature_of(const clp_node *node)
 {
     for (size_t i = 0; node->available && clp_group_operator(i); i++)
-        if (strcmp(node->op_type, signatures[i].op_type) == 0) {
-            const bool is_qlinear = signatures[i].inputs[0] == CLP_ROLE_INPUT_SCALE;
-            return (is_qlinear ? is_contrib(node) : clp_node_is_standard(node)) ? &signatures[i]
-                                                                                : NULL;
-        }
+        if (strcmp(node->op_type, signatures[i].op_type) == 0 &&
+            (signatures[i].is_contrib ? is_contrib(node) : clp_node_is_standard(node)))
+            return &signatures[i];
     return NULL;
 }
 
@@ -109,7 +123,7 @@ static OrtStatus *has_fixed_quantization(const clp_ort *ort, const clp_group *gr
 
 static bool keeps_its_type(const clp_ort *ort, const clp_group *group)
 {
-    clpool_tensor input, output;
+    clp_any_tensor input, output;
     return clp_ort_succeeded(ort, clp_tensor_of_edge(ort, group->edges[CLP_ROLE_INPUT], &input)) &&
            clp_ort_succeeded(ort,
                              clp_tensor_of_edge(ort, group->edges[CLP_ROLE_OUTPUT], &output)) &&

@@ -5,6 +5,8 @@
 
 #include "node.h"
 
+#include <clpool/problem.h>
+
 #define CLP_GROUP_MAX_NODES 10
 #define CLP_QUANTIZED_GROUP_NODES 3
 
@@ -15,12 +17,17 @@ typedef enum clp_role {
     CLP_ROLE_OUTPUT_SCALE,
     CLP_ROLE_OUTPUT_ZERO_POINT,
     CLP_ROLE_AXES,
+    CLP_ROLE_AXIS,
+    CLP_ROLE_K,
     CLP_ROLE_OUTPUT_SHAPE,
     CLP_ROLE_WEIGHT,
     CLP_ROLE_BIAS,
+    CLP_ROLE_RESIDUAL,
+    CLP_ROLE_SHIFT,
     CLP_ROLE_GIVEN_INDICES,
     CLP_ROLE_OUTPUT,
     CLP_ROLE_INDICES,
+    CLP_ROLE_SUM,
     CLP_ROLE_MEAN,
     CLP_ROLE_INVERSE_DEVIATION,
     CLP_ROLE_COUNT,
@@ -36,7 +43,8 @@ typedef struct clp_group {
     const OrtValueInfo *edges[CLP_ROLE_COUNT]; /* NULL where absent */
     /* A spelled-out normalization has these in place of attributes. */
     bool is_spelled_out;
-    int64_t axis;
+    int64_t axes[CLPOOL_MAX_RANK];
+    size_t axis_count; /* 0 for all */
     double epsilon;
 } clp_group;
 

@@ -1,14 +1,15 @@
 #include "kernel.h"
 
-#include "attributes.h"
 #include "claim.h"
 #include "plan_cache.h"
+#include "problem.h"
 
 #include <clpool/reference.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct kernel {
     OrtNodeComputeInfo interface;
@@ -47,20 +48,19 @@ static void log_plan(const kernel *self, const clp_shared_plan *shared)
                     stats.programs_built + stats.disk_hits);
 }
 
-static OrtStatus *get_plan(kernel *self, const clpool_problem *problem, clp_shared_plan **shared)
+static clpool_status get_plan(kernel *self, const clpool_problem *problem, clp_shared_plan **shared,
+                              clpool_error *error)
 {
-    clpool_error error;
     bool is_new;
-    if (clp_plan_cache_get(&self->plans, self->provider->context, problem, shared, &is_new,
-                           &error) != CLPOOL_OK)
-        return clp_ort_fail(&self->provider->ort, "%s", error.message);
-    if (is_new)
+    const clpool_status status =
+        clp_plan_cache_get(&self->plans, self->provider->context, problem, shared, &is_new, error);
+    if (status == CLPOOL_OK && is_new)
         log_plan(self, *shared);
-    return NULL;
+    return status;
 }
 
-static OrtStatus *read_inputs(const kernel *self, const OrtKernelContext *call,
-                              clpool_problem *problem, unsigned *empty_axes, clpool_tensors *data)
+static OrtStatus *read_inputs(const kernel *self, const OrtKernelContext *call, clp_posed *posed,
+                              clpool_tensors *data)
 {
     const clp_ort *ort = &self->provider->ort;
     const OrtValue *operands[CLP_OPERAND_COUNT] = {0};
@@ -76,28 +76,33 @@ static OrtStatus *read_inputs(const kernel *self, const OrtKernelContext *call,
                              .input = memory[CLP_ROLE_INPUT],
                              .indices = (void *)memory[CLP_ROLE_GIVEN_INDICES],
                              .weight = memory[CLP_ROLE_WEIGHT],
-                             .bias = memory[CLP_ROLE_BIAS]};
-    return clp_attributes_problem(ort, &self->attributes, operands, problem, empty_axes);
+                             .bias = memory[CLP_ROLE_BIAS],
+                             .residual = memory[CLP_ROLE_RESIDUAL],
+                             .shift = memory[CLP_ROLE_SHIFT]};
+    return clp_problem_pose(ort, &self->attributes, operands, posed);
 }
 
-static OrtStatus *describe(const kernel *self, const clpool_problem *problem,
-                           clpool_problem_info *info)
+static OrtStatus *describe(const kernel *self, const clp_posed *posed,
+                           const clpool_problem *problem, clpool_problem_info *info,
+                           clp_any_tensor *shape)
 {
     clpool_error error;
     *info = (clpool_problem_info){.struct_size = sizeof *info};
-    return clp_ort_status(&self->provider->ort, clpool_problem_check(problem, info, &error),
-                          &error);
+    CLP_ORT_TRY(
+        clp_ort_status(&self->provider->ort, clpool_problem_check(problem, info, &error), &error));
+    *shape = clp_result_shape(posed, info);
+    return NULL;
 }
 
 static OrtStatus *make_output(const kernel *self, OrtKernelContext *call, clp_role role,
-                              const clpool_problem_info *info, void **data)
+                              const clp_any_tensor *shape, void **data)
 {
     const OrtApi *api = self->provider->ort.api;
     OrtValue *value;
     if (self->slots[role] < 0)
         return NULL;
-    CLP_ORT_TRY(api->KernelContext_GetOutput(call, (size_t)self->slots[role], info->output_shape,
-                                             (size_t)info->output_rank, &value));
+    CLP_ORT_TRY(api->KernelContext_GetOutput(call, (size_t)self->slots[role], shape->shape,
+                                             (size_t)shape->rank, &value));
     return api->GetTensorMutableData(value, data);
 }
 
@@ -118,16 +123,31 @@ static clpool_status verify(const kernel *self, const clpool_problem *problem,
     return status;
 }
 
+/* A running layer cannot be handed back, so one that is past the device's limits has to be worked
+ * out here. */
+static clpool_status compute_somewhere(kernel *self, const clpool_problem *problem,
+                                       const clpool_tensors *data, clpool_error *error)
+{
+    clp_shared_plan *shared;
+    clpool_status status = get_plan(self, problem, &shared, error);
+    if (status == CLPOOL_UNSUPPORTED) {
+        clp_ort_log(&self->provider->ort, ORT_LOGGING_LEVEL_WARNING,
+                    "%s runs on the slow CPU reference: %s", self->label, error->message);
+        return clpool_reference_tensors(problem, data, error);
+    }
+    if (status != CLPOOL_OK)
+        return status;
+    status = clpool_plan_run_tensors(shared->plan, data, error);
+    clp_shared_plan_release(shared);
+    return status == CLPOOL_OK && self->provider->verify ? verify(self, problem, data, error)
+                                                         : status;
+}
+
 static OrtStatus *run_problem(kernel *self, const clpool_problem *problem,
                               const clpool_tensors *data)
 {
-    clp_shared_plan *shared;
     clpool_error error;
-    CLP_ORT_TRY(get_plan(self, problem, &shared));
-    clpool_status status = clpool_plan_run_tensors(shared->plan, data, &error);
-    clp_shared_plan_release(shared);
-    if (status == CLPOOL_OK && self->provider->verify)
-        status = verify(self, problem, data, &error);
+    clpool_status status = compute_somewhere(self, problem, data, &error);
     const int64_t order = self->attributes.node.storage_order;
     if (status == CLPOOL_OK && problem->indices && order != 0)
         status = clpool_onnx_order_indices(problem, order, data->indices, &error);
@@ -136,19 +156,25 @@ static OrtStatus *run_problem(kernel *self, const clpool_problem *problem,
 
 /* LayerNormalization's optional outputs, each of which is a reduction of its own. */
 static OrtStatus *fill_statistic(kernel *self, OrtKernelContext *call, clp_role role,
-                                 clpool_problem problem, const void *input)
+                                 const clp_posed *posed, const void *input)
 {
     if (self->slots[role] < 0)
         return NULL;
-    problem.op = role == CLP_ROLE_MEAN ? CLPOOL_OP_MEAN : CLPOOL_OP_VAR;
-    problem.out_type = CLPOOL_TYPE_F32;
-    problem.keep_dims = true;
-    problem.weight = problem.bias = problem.has_eps = false;
-    problem.eps = 0;
+    const clpool_problem *whole = &posed->problem;
+    clpool_problem problem = {.struct_size = sizeof problem,
+                              .op = role == CLP_ROLE_MEAN ? CLPOOL_OP_MEAN : CLPOOL_OP_VAR,
+                              .type = whole->type,
+                              .out_type = CLPOOL_TYPE_F32,
+                              .rank = whole->rank,
+                              .axis_count = whole->axis_count,
+                              .keep_dims = true};
+    memcpy(problem.shape, whole->shape, sizeof problem.shape);
+    memcpy(problem.axes, whole->axes, sizeof problem.axes);
     clpool_problem_info info;
+    clp_any_tensor shape;
     clpool_tensors data = {.struct_size = sizeof data, .input = input};
-    CLP_ORT_TRY(describe(self, &problem, &info));
-    CLP_ORT_TRY(make_output(self, call, role, &info, &data.output));
+    CLP_ORT_TRY(describe(self, posed, &problem, &info, &shape));
+    CLP_ORT_TRY(make_output(self, call, role, &shape, &data.output));
     CLP_ORT_TRY(run_problem(self, &problem, &data));
     float *values = data.output;
     for (uint64_t at = 0; role == CLP_ROLE_INVERSE_DEVIATION && at < info.output_elements; at++)
@@ -158,21 +184,19 @@ static OrtStatus *fill_statistic(kernel *self, OrtKernelContext *call, clp_role 
 
 static OrtStatus *run(kernel *self, OrtKernelContext *call)
 {
-    clpool_problem problem;
+    clp_posed posed;
     clpool_problem_info info;
+    clp_any_tensor shape;
     clpool_tensors data;
-    unsigned empty_axes;
-    CLP_ORT_TRY(read_inputs(self, call, &problem, &empty_axes, &data));
-    CLP_ORT_TRY(describe(self, &problem, &info));
-    for (int axis = 0; axis < info.output_rank; axis++)
-        if (empty_axes >> axis & 1)
-            info.output_shape[axis] = 0;
-    CLP_ORT_TRY(make_output(self, call, CLP_ROLE_OUTPUT, &info, &data.output));
-    CLP_ORT_TRY(make_output(self, call, CLP_ROLE_INDICES, &info, &data.indices));
-    if (empty_axes)
+    CLP_ORT_TRY(read_inputs(self, call, &posed, &data));
+    CLP_ORT_TRY(describe(self, &posed, &posed.problem, &info, &shape));
+    CLP_ORT_TRY(make_output(self, call, CLP_ROLE_OUTPUT, &shape, &data.output));
+    CLP_ORT_TRY(make_output(self, call, CLP_ROLE_INDICES, &shape, &data.indices));
+    CLP_ORT_TRY(make_output(self, call, CLP_ROLE_SUM, &shape, &data.sum));
+    if (posed.empty_axes)
         return NULL;
-    CLP_ORT_TRY(fill_statistic(self, call, CLP_ROLE_MEAN, problem, data.input));
-    CLP_ORT_TRY(fill_statistic(self, call, CLP_ROLE_INVERSE_DEVIATION, problem, data.input));
+    CLP_ORT_TRY(fill_statistic(self, call, CLP_ROLE_MEAN, &posed, data.input));
+    CLP_ORT_TRY(fill_statistic(self, call, CLP_ROLE_INVERSE_DEVIATION, &posed, data.input));
 
     /* A model may use a layer's other outputs alone. */
     void *unwanted = NULL;
@@ -181,7 +205,7 @@ static OrtStatus *run(kernel *self, OrtKernelContext *call)
         if (!unwanted)
             return clp_ort_fail(&self->provider->ort, "out of memory");
     }
-    OrtStatus *status = run_problem(self, &problem, &data);
+    OrtStatus *status = run_problem(self, &posed.problem, &data);
     free(unwanted);
     return status;
 }
@@ -214,10 +238,11 @@ static OrtStatus *prepare(kernel *self, const clp_group *group, const OrtNode *f
     bool exact;
     CLP_ORT_TRY(clp_group_find_slots(ort, group, fused, self->slots));
     CLP_ORT_TRY(clp_attributes_read(ort, group, &self->attributes));
-    CLP_ORT_TRY(clp_attributes_foresee(ort, &self->attributes, group, &problem, &exact));
+    CLP_ORT_TRY(clp_problem_foresee(ort, &self->attributes, group, &problem, &exact));
     clp_shared_plan *shared = NULL;
+    clpool_error error;
     if (exact)
-        CLP_ORT_TRY(get_plan(self, &problem, &shared));
+        CLP_ORT_TRY(clp_ort_status(ort, get_plan(self, &problem, &shared, &error), &error));
     clp_shared_plan_release(shared);
     return NULL;
 }

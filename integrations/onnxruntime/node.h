@@ -6,7 +6,7 @@
 
 #define CLP_CONTRIB_DOMAIN "com.microsoft"
 #define CLP_MAX_INPUTS 8
-#define CLP_MAX_OUTPUTS 3
+#define CLP_MAX_OUTPUTS 4
 
 /* An optional input or output that the node leaves out is NULL. All zero stands for no node. */
 typedef struct clp_node {

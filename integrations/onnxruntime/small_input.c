@@ -51,14 +51,17 @@ static bool fit_windows(clpool_onnx_node *node, const clpool_tensor *input, wind
     return true;
 }
 
-/* An integer mean of nothing is 0, as a sum is. An empty result needs no element to point at. */
+/* An integer mean of nothing is 0, as a sum is. A scalar's axes are ignored. An empty result needs
+ * no element to point at. */
 static bool fit_empty_reduction(clpool_onnx_node *node, clpool_tensor *input)
 {
     int empty = 0;
     for (int i = 0; i < input->rank; i++)
         empty += input->shape[i] == 0;
     const int64_t axis = node->axis < 0 ? node->axis + input->rank : node->axis;
-    if (empty && strcmp(node->op_type, "ReduceMean") == 0)
+    if (input->rank == 0 && node->axes.count)
+        node->axes.count = 0;
+    else if (empty && strcmp(node->op_type, "ReduceMean") == 0)
         node->op_type = "ReduceSum";
     else if (empty > 1 && strncmp(node->op_type, "Arg", 3) == 0 && axis >= 0 && axis < input->rank)
         input->shape[axis] += input->shape[axis] == 0;

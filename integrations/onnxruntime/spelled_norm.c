@@ -6,6 +6,8 @@
 
 #include "tensor.h"
 
+#define FIRST_AXIS_BIT 32
+
 typedef struct steps {
     clp_node mean, difference, square, variance, shift, root, quotient, product;
 } steps;
@@ -127,47 +129,61 @@ static bool read_attribute(const clp_ort *ort, const clp_node *node, const char 
            clp_ort_succeeded(ort, ort->api->ReadOpAttr(attribute, type, values, *bytes, bytes));
 }
 
-/* How many of the last axes a mean reduces and keeps, or 0 if it does anything else. */
-static int64_t count_last_axes(const clp_ort *ort, const clp_node *mean, int rank)
+/* The axes that a mean reduces and keeps, as a bit for each from the front and, where the rank is
+ * unknown, from the back. No bits stand for all. False if it does anything else. */
+static bool read_axes(const clp_ort *ort, const clp_node *mean, int rank, uint64_t *bits)
 {
-    int64_t listed[CLPOOL_MAX_RANK], keeps = 1;
-    size_t listed_bytes = sizeof listed, keeps_bytes = sizeof keeps;
+    int64_t listed[CLPOOL_MAX_RANK], keeps = 1, is_idle = 0;
+    size_t listed_bytes = sizeof listed, bytes = sizeof keeps, idle_bytes = sizeof is_idle;
     clpool_list axes = {0};
     const OrtValue *constant = NULL;
-    read_attribute(ort, mean, "keepdims", ORT_OP_ATTR_INT, &keeps, &keeps_bytes);
+    read_attribute(ort, mean, "keepdims", ORT_OP_ATTR_INT, &keeps, &bytes);
+    read_attribute(ort, mean, "noop_with_empty_axes", ORT_OP_ATTR_INT, &is_idle, &idle_bytes);
     if (read_attribute(ort, mean, "axes", ORT_OP_ATTR_INTS, listed, &listed_bytes))
         axes = (clpool_list){listed, listed_bytes / sizeof *listed};
-    else if (mean->inputs[1] &&
-             clp_ort_succeeded(ort, clp_constant_of_edge(ort, mean->inputs[1], &constant)))
-        clp_ort_succeeded(ort, clp_read_list(ort, constant, &axes));
-    if (!keeps || axes.count > CLPOOL_MAX_RANK)
-        return 0;
-
-    unsigned from_the_end = 0;
+    else if (listed_bytes > sizeof listed)
+        return false;
+    if (mean->inputs[1] &&
+        (!clp_ort_succeeded(ort, clp_constant_of_edge(ort, mean->inputs[1], &constant)) ||
+         !constant || !clp_ort_succeeded(ort, clp_read_list(ort, constant, &axes))))
+        return false;
+    *bits = 0;
     for (size_t i = 0; i < axes.count; i++) {
-        const int64_t axis = axes.values[i] < 0 ? axes.values[i] : axes.values[i] - rank;
-        if (axis >= 0 || axis < -CLPOOL_MAX_RANK)
-            return 0;
-        from_the_end |= 1U << (-1 - axis);
+        const int64_t axis = axes.values[i] < 0 ? axes.values[i] + rank : axes.values[i];
+        if (axis < -FIRST_AXIS_BIT || axis >= FIRST_AXIS_BIT)
+            return false;
+        *bits |= UINT64_C(1) << (FIRST_AXIS_BIT + axis);
     }
-    return from_the_end == (1U << axes.count) - 1 ? (int64_t)axes.count : 0;
+    return keeps && axes.count <= CLPOOL_MAX_RANK && (axes.count || !is_idle);
 }
 
-/* Takes in the next step, if it applies a constant with one element for each normalized one. */
-static bool extend(const clp_ort *ort, const char *op_type, clp_role role,
-                   const clpool_tensor *input, clp_group *group)
+static bool take_axes(const clp_ort *ort, const steps *found, int rank, clp_group *group)
+{
+    uint64_t bits, centering_bits;
+    if (!read_axes(ort, &found->variance, rank, &bits) ||
+        (found->mean.handle &&
+         (!read_axes(ort, &found->mean, rank, &centering_bits) || centering_bits != bits)))
+        return false;
+    for (int bit = 0; bit < 2 * FIRST_AXIS_BIT; bit++)
+        if (bits >> bit & 1)
+            group->axes[group->axis_count++] = bit - FIRST_AXIS_BIT;
+    return true;
+}
+
+/* Takes in the next step, if it applies a constant. */
+static bool extend(const clp_ort *ort, const char *op_type, clp_role role, clp_group *group)
 {
     const clp_node last = clp_edge_producer(ort, group->edges[CLP_ROLE_OUTPUT]);
     const clp_node next = after(ort, &last, op_type);
     const OrtValue *constant = NULL;
-    clpool_tensor operand;
+    clp_any_tensor operand;
     clp_group wider = *group;
     append(&wider, &next);
     wider.edges[role] = other_input(&next, &last);
     if (!next.handle || !is_closed(ort, &wider) ||
         !clp_ort_succeeded(ort, clp_constant_of_edge(ort, wider.edges[role], &constant)) ||
         !constant || !clp_ort_succeeded(ort, clp_tensor_of_value(ort, constant, &operand)) ||
-        !clp_operand_fits(&operand, input, (int)-group->axis))
+        operand.rank > CLPOOL_MAX_RANK)
         return false;
     *group = wider;
     return true;
@@ -181,16 +197,15 @@ static const char *gather(const clp_ort *ort, const steps *found, clp_group *gro
         append(group, in_order[i]);
     const bool centers = found->mean.handle;
     group->edges[CLP_ROLE_INPUT] = (centers ? found->mean : found->square).inputs[0];
-    clpool_tensor input;
+    clp_any_tensor input;
     if (!divides_what_it_squares(found) || !is_closed(ort, group) ||
         !clp_edge_is_scalar(ort, other_input(&found->shift, &found->variance), &group->epsilon) ||
         !clp_ort_succeeded(ort, clp_tensor_of_edge(ort, group->edges[CLP_ROLE_INPUT], &input)))
         return "it is spelled out in a form that the plug-in leaves alone";
-    group->axis = -count_last_axes(ort, &found->variance, input.rank);
-    if (!group->axis || (centers && group->axis != -count_last_axes(ort, &found->mean, input.rank)))
-        return "it is spelled out over other axes than the last";
-    if (extend(ort, "Mul", CLP_ROLE_WEIGHT, &input, group) && centers)
-        extend(ort, "Add", CLP_ROLE_BIAS, &input, group);
+    if (!take_axes(ort, found, input.rank, group))
+        return "it is spelled out with means that do not keep the same constant axes";
+    if (extend(ort, "Mul", CLP_ROLE_WEIGHT, group) && centers)
+        extend(ort, "Add", CLP_ROLE_BIAS, group);
     return NULL;
 }
 

@@ -30,19 +30,19 @@ static OrtStatus *read_type(const clp_ort *ort, const OrtTensorTypeAndShapeInfo 
 }
 
 static OrtStatus *read_tensor(const clp_ort *ort, const OrtTensorTypeAndShapeInfo *info,
-                              clpool_tensor *tensor)
+                              clp_any_tensor *tensor)
 {
     size_t rank;
-    *tensor = (clpool_tensor){.struct_size = sizeof *tensor};
+    *tensor = (clp_any_tensor){0};
     CLP_ORT_TRY(read_type(ort, info, &tensor->type));
     CLP_ORT_TRY(ort->api->GetDimensionsCount(info, &rank));
-    if (rank > CLPOOL_MAX_RANK)
-        return clp_ort_fail(ort, "rank %zu is over clpool's limit of %d", rank, CLPOOL_MAX_RANK);
-    tensor->rank = (int32_t)rank;
+    if (rank > CLP_MOST_AXES)
+        return clp_ort_fail(ort, "rank %zu is over the limit of %d", rank, CLP_MOST_AXES);
+    tensor->rank = (int)rank;
     return ort->api->GetDimensions(info, tensor->shape, rank);
 }
 
-OrtStatus *clp_tensor_of_edge(const clp_ort *ort, const OrtValueInfo *edge, clpool_tensor *tensor)
+OrtStatus *clp_tensor_of_edge(const clp_ort *ort, const OrtValueInfo *edge, clp_any_tensor *tensor)
 {
     const OrtTypeInfo *type = NULL;
     const OrtTensorTypeAndShapeInfo *info = NULL;
@@ -54,7 +54,7 @@ OrtStatus *clp_tensor_of_edge(const clp_ort *ort, const OrtValueInfo *edge, clpo
     return read_tensor(ort, info, tensor);
 }
 
-OrtStatus *clp_tensor_of_value(const clp_ort *ort, const OrtValue *value, clpool_tensor *tensor)
+OrtStatus *clp_tensor_of_value(const clp_ort *ort, const OrtValue *value, clp_any_tensor *tensor)
 {
     OrtTensorTypeAndShapeInfo *info;
     CLP_ORT_TRY(ort->api->GetTensorTypeAndShape(value, &info));
@@ -72,6 +72,14 @@ OrtStatus *clp_constant_of_edge(const clp_ort *ort, const OrtValueInfo *edge,
     return is_constant ? ort->api->ValueInfo_GetInitializerValue(edge, constant) : NULL;
 }
 
+int64_t clp_element_count(const clp_any_tensor *tensor)
+{
+    uint64_t count = 1;
+    for (int i = 0; i < tensor->rank; i++)
+        count *= (uint64_t)tensor->shape[i];
+    return (int64_t)count;
+}
+
 typedef struct elements {
     clpool_type type;
     size_t count;
@@ -80,11 +88,9 @@ typedef struct elements {
 
 static OrtStatus *read_elements(const clp_ort *ort, const OrtValue *value, elements *found)
 {
-    clpool_tensor tensor;
+    clp_any_tensor tensor;
     CLP_ORT_TRY(clp_tensor_of_value(ort, value, &tensor));
-    *found = (elements){.type = tensor.type, .count = 1};
-    for (int i = 0; i < tensor.rank; i++)
-        found->count *= (size_t)tensor.shape[i];
+    *found = (elements){.type = tensor.type, .count = (size_t)clp_element_count(&tensor)};
     return ort->api->GetTensorData(value, &found->data);
 }
 
@@ -97,6 +103,21 @@ OrtStatus *clp_read_list(const clp_ort *ort, const OrtValue *value, clpool_list 
     if (found.type != CLPOOL_TYPE_S64)
         return clp_ort_fail(ort, "axes or sizes are %s, not s64", clpool_type_name(found.type));
     *list = (clpool_list){found.data, found.count};
+    return NULL;
+}
+
+OrtStatus *clp_read_integer(const clp_ort *ort, const OrtValue *value, const char *name,
+                            int64_t *integer)
+{
+    elements found;
+    if (!value)
+        return NULL;
+    CLP_ORT_TRY(read_elements(ort, value, &found));
+    if (found.count != 1 || (found.type != CLPOOL_TYPE_S64 && found.type != CLPOOL_TYPE_S32))
+        return clp_ort_fail(ort, "'%s' must be one s32 or s64, not %zu of %s", name, found.count,
+                            clpool_type_name(found.type));
+    *integer =
+        found.type == CLPOOL_TYPE_S64 ? *(const int64_t *)found.data : *(const int32_t *)found.data;
     return NULL;
 }
 
@@ -137,7 +158,7 @@ OrtStatus *clp_read_zero_point(const clp_ort *ort, const OrtValue *value, int32_
 bool clp_edge_is_scalar(const clp_ort *ort, const OrtValueInfo *edge, double *value)
 {
     const OrtValue *constant = NULL;
-    clpool_tensor tensor = {0};
+    clp_any_tensor tensor = {0};
     const void *data = NULL;
     if (!edge || !clp_ort_succeeded(ort, clp_constant_of_edge(ort, edge, &constant)) || !constant ||
         !clp_ort_succeeded(ort, clp_tensor_of_value(ort, constant, &tensor)) ||
@@ -149,23 +170,4 @@ bool clp_edge_is_scalar(const clp_ort *ort, const OrtValueInfo *edge, double *va
                                   .out_type = CLPOOL_TYPE_F64};
     return (tensor.rank == 0 || (tensor.rank == 1 && tensor.shape[0] == 1)) &&
            clpool_reference(&widen, data, value, NULL, NULL) == CLPOOL_OK;
-}
-
-static int64_t size_from_the_end(const clpool_tensor *tensor, int back, int64_t beyond)
-{
-    return back <= tensor->rank ? tensor->shape[tensor->rank - back] : beyond;
-}
-
-bool clp_operand_fits(const clpool_tensor *operand, const clpool_tensor *input, int axis_count)
-{
-    if (operand->type != input->type || operand->rank > (input->rank ? input->rank : axis_count))
-        return false;
-    for (int back = 1; back <= CLPOOL_MAX_RANK; back++) {
-        const int64_t size = size_from_the_end(operand, back, 1);
-        const int64_t wanted = back <= axis_count ? size_from_the_end(input, back, -1) : 1;
-        /* Only a size of 1 can be broadcast over an open one. */
-        if (wanted < 0 ? size <= 1 : size != wanted)
-            return false;
-    }
-    return true;
 }

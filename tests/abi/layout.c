@@ -133,7 +133,16 @@ AT(212, has_axis);
 AT(213, has_epsilon);
 AT(214, bias);
 AT(215, reserved_tail);
-ENDS(216);
+AT(216, k);
+AT(224, largest);
+AT(232, exclusive);
+AT(240, reverse);
+AT(248, num_groups);
+AT(256, has_largest);
+AT(257, shift);
+AT(258, keep_sum);
+AT(259, reserved2);
+ENDS(264);
 #undef STRUCT
 
 #define STRUCT clpool_pytorch_call
@@ -442,7 +451,9 @@ ENDS(80);
 AT(0, struct_size);
 AT(8, op);
 AT(12, beta);
-ENDS(16);
+AT(16, output_scale);
+AT(20, output_zero_point);
+ENDS(24);
 #undef STRUCT
 
 KEEPS(CLPOOL_TFLITE_VALID, 2);

@@ -1,6 +1,8 @@
 /* TensorFlow, TensorFlow Lite, Samsung ONE, cker and NNAPI. */
 #include "translations.h"
 
+#include <math.h>
+
 #define AVG .op = CLPOOL_OP_AVG_POOL
 #define MAX .op = CLPOOL_OP_MAX_POOL
 #define L2 .op = CLPOOL_OP_L2_POOL
@@ -131,9 +133,16 @@ TRANSLATIONS(tflite_normalizations, clpool_tflite_normalization) = {
     {{.op = CLPOOL_OP_SOFTMAX, .beta = 1}, F32_IMAGE, "softmax type=f32 shape=1x9x8x6 axes=3"},
     {{.op = CLPOOL_OP_LOG_SOFTMAX}, TENSOR(F32, 5), "log_softmax type=f32 shape=5"},
     {{.op = CLPOOL_OP_L2_NORMALIZE}, TENSOR(F32, 2, 5), "l2_normalize type=f32 shape=2x5 axes=1 eps=1e-6"},
-    {{.op = CLPOOL_OP_SOFTMAX, .beta = 0.5F}, F32_IMAGE, "!'beta' is 0.5"},
+    {{.op = CLPOOL_OP_SOFTMAX, .beta = 0.5F}, TENSOR(F32, 5), "softmax type=f32 shape=5 beta=0.5"},
+    {{.op = CLPOOL_OP_SOFTMAX}, TENSOR(F32, 5), "softmax type=f32 shape=5 beta=0"},
+    {{.op = CLPOOL_OP_SOFTMAX, .beta = 2, .output_scale = 0x1p-8F, .output_zero_point = -128}, QUANTIZED(S8, 0.5F, 3, 5),
+     "softmax type=s8 shape=5 beta=2 quant=0.5,3"},
+    {{.op = CLPOOL_OP_SOFTMAX, .beta = 1, .output_scale = 0.5F, .output_zero_point = 3}, QUANTIZED(U8, 0.5F, 3, 5),
+     "softmax type=u8 shape=5 quant=0.5,3 out_quant=0.5,3"},
+    {{.op = CLPOOL_OP_SOFTMAX, .beta = INFINITY}, F32_IMAGE, "!'beta' is inf"},
     {{.op = CLPOOL_OP_LOG_SOFTMAX, .beta = 1}, F32_IMAGE, "!has no 'beta'"},
-    {{.op = CLPOOL_OP_SOFTMAX, .beta = 1}, U8_IMAGE, "!u8"},
+    {{.op = CLPOOL_OP_SOFTMAX, .beta = 1}, TENSOR(U8, 5), "!needs the input's scale"},
+    {{.op = CLPOOL_OP_LOG_SOFTMAX}, U8_IMAGE, "!u8"},
     {{.op = CLPOOL_OP_L2_NORMALIZE}, SCALAR(F32), "!rank"},
     {{AVG}, F32_IMAGE, "!operator 1"},
 };

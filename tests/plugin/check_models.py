@@ -1,4 +1,4 @@
-"""A trained ResNet-18 and MiniLM through the plug-in: results, whole-model time, and tuning."""
+"""Trained models through the plug-in: results, coverage, whole-model time, and tuning."""
 
 import argparse
 import json
@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import skimage
 import tflite_model
+from check_coverage import check_coverage
 from check_minilm import check_minilm
 from harness import (
     CLPOOL,
@@ -22,6 +23,7 @@ from harness import (
     require,
     workload_of,
 )
+from huggingface_hub import hf_hub_download
 from onnxruntime import quantization
 from time_models import print_times
 
@@ -140,6 +142,7 @@ def main():
         check_results(real, images, "f32", scratch)
         check_results(quantized, images, "u8", scratch)
         check_minilm(scratch)
+        check_coverage(hf_hub_download, scratch)
         print_times([real, quantized], images)
         database = scratch / "tuning.json"
         for model in (real, quantized):

@@ -116,6 +116,7 @@ def sample(shape, dtype=np.float32):
 def compare(model, feed, *, tolerance=0, fallback=False):
     with captured_log() as log:
         results = plugin_session(model, fallback=fallback, verify="1").run(None, feed)
+    assert "CPU reference" not in log.text
     as_written = session_options(
         graph_optimization_level=ort.GraphOptimizationLevel.ORT_DISABLE_ALL
     )

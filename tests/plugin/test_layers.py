@@ -86,6 +86,29 @@ NORMALIZED = """(float[N,3,4] x, float[N,1,5,5] image, float16[N,4] h) => (float
     g = Div (centered, deviation)
     soft = Softmax (h)
     k = ReduceL2 (soft) }"""
+FUSED = """(float[N,4,3] x, float16[N,4,3] h, int32[N,5] n) => (float[] a, float[] b, float[] total,
+    float16[] c, float[] d, float16[] e, float[] f, float[] g, int64[] at, int32[] i, float[] y)
+    <float[3] w={1,2,3}, float[4] v={1,2,3,4}, float[4,3] skip={1,2,3,4,5,6,7,8,9,1,2,3},
+     float16[3] u={15360,15360,15360}, float16[4] s={15360,15360,15360,15360}, int64[1] k={2},
+     float[4,1] column={1,2,3,4}, float[5,1,1,1] wide={1,2,3,4,5}, float eps={0.5}, int32 one={1},
+     int64[1] inner={1}> {
+    a = com.microsoft.SkipLayerNormalization (x, skip, w, w, w)
+    b, "", "", total = com.microsoft.SkipSimplifiedLayerNormalization <epsilon=0.5> (x, a, w)
+    c = com.microsoft.SkipLayerNormalization (h, h, u)
+    d = GroupNormalization <num_groups=2> (x, v, v)
+    e = InstanceNormalization (h, s, s)
+    f = LayerNormalization (x, column, w)
+    g, at = TopK <axis=1, largest=0> (x, k)
+    i = CumSum <reverse=1> (n, one)
+    mean = ReduceMean (x, inner)
+    centered = Sub (x, mean)
+    square = Mul (centered, centered)
+    variance = ReduceMean (square, inner)
+    raised = Add (variance, eps)
+    root = Sqrt (raised)
+    unit = Div (centered, root)
+    scaled = Mul (unit, column)
+    y = Add (scaled, wide) }"""
 
 
 def saved(model, folder, **settings):
@@ -108,6 +131,7 @@ def canonical(problem):
         pytest.param(OPEN_WHILE_REWRITTEN, 1, id="open while rewritten"),
         pytest.param(NEGATIVE_SCALE, 1, id="negative scale"),
         pytest.param(NORMALIZED, 10, id="normalized"),
+        pytest.param(FUSED, 9, id="fused"),
     ],
 )
 def test_lists_the_problems_that_the_plugin_plans(graph, count, tmp_path):
@@ -205,15 +229,13 @@ def test_skipped_layers_and_hostile_names_leave_a_valid_workload(tmp_path):
 
 
 def test_a_line_for_each_related_operator_that_is_skipped(tmp_path):
-    model = """(float[1,2,4] x) => (float[] a, float[] b, float[] c, float[] d)
-        <float[2] w={1,2}, float[1] one={2}> {
-        a = InstanceNormalization (x, w, w)
+    model = """(float[1,2,4] x) => (float[] a, float[] b, float[] d)
+        <float[2] w={1,2}> {
+        a = Hardmax (x)
         b = LpNormalization <p=1> (x)
-        c = LayerNormalization (x, one)
         d = BatchNormalization (x, w, w, w, w) }"""
     assert sorted(workload_of(saved(model, tmp_path)).splitlines()[1:]) == [
-        "# skipped InstanceNormalization a: clpool has no such operator",
-        "# skipped LayerNormalization c: its scale or bias is broadcast",
+        "# skipped Hardmax a: clpool has no such operator",
         "# skipped LpNormalization b: LpNormalization's 'p' is 1, not 2",
     ]
 

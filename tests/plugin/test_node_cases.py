@@ -9,7 +9,8 @@ from harness import captured_log, plugin_session
 
 NODE_TESTS = Path(onnx.__file__).parent / "backend/test/data/node"
 PREFIXES = """averagepool maxpool lppool global maxunpool reduce_ argmax argmin softmax logsoftmax
-    layer_normalization rms_normalization l1normalization l2normalization lpnormalization"""
+    layer_normalization rms_normalization l1normalization l2normalization lpnormalization
+    group_normalization instancenorm top_k cumsum"""
 DECLINED = {
     "l1normalization_axis_0": "'p' is 1",
     "l1normalization_axis_1": "'p' is 1",
@@ -18,6 +19,8 @@ DECLINED = {
 }
 QUICK = {
     "averagepool_2d_ceil",
+    "cumsum_2d_int32",
+    "group_normalization_example",
     "maxunpool_export_without_output_shape",
     "reduce_log_sum_exp_keepdims_example",
     "reduce_max_bool_inputs",
@@ -40,7 +43,7 @@ def tensors(folder, kind):
 
 @pytest.mark.quick
 def test_every_case_is_found():
-    assert len(CASES) == 233
+    assert len(CASES) == 253
     assert set(CASES) >= QUICK
 
 

@@ -69,11 +69,52 @@ def test_a_run_whose_input_does_not_fit_the_scale_fails():
 @pytest.mark.parametrize(
     "operands, shape", [("single", "[N,3,4]"), ("single", "[N,C,W]"), ("w, column", "[N,3,4]")]
 )
-def test_a_broadcast_scale_or_bias_is_declined(operands, shape):
+def test_a_scale_or_bias_may_be_broadcast(operands, shape):
+    compare(
+        model_of(f"y = LayerNormalization (x, {operands})", shape, opset=17), FEED, tolerance=1e-5
+    )
+
+
+def test_a_scale_of_another_type_gives_the_result_its_type():
+    graph = "(float16[N,4] x) => (float[] y) <float[4] w={1,2,3,4}> { y = RMSNormalization (x, w) }"
+    x = sample((3, 4), np.float16)
+    (y,) = plugin_session(parse_model(graph, 23)).run(None, {"x": x})
+    wide = x.astype(np.float32)
+    wanted = wide / np.sqrt((wide * wide).mean(1, keepdims=True) + 1e-5) * np.float32([1, 2, 3, 4])
+    np.testing.assert_allclose(y, wanted, 1e-5, strict=True)
+
+
+@pytest.mark.parametrize(
+    "node, outputs",
+    [
+        pytest.param(
+            'y, "", "", s = {}LayerNormalization (x, skip, w, b, w)', ", float[] s", marks=quick
+        ),
+        ('y = {}LayerNormalization <epsilon=0.5> (x, skip, w, "", b)', ""),
+        ('y, "", "", s = {}SimplifiedLayerNormalization (x, skip, w, b)', ", float[] s"),
+    ],
+)
+def test_skip_normalizations(node, outputs):
+    model = model_of(node.format("com.microsoft.Skip"), "[] skip, float[]", outputs, 21)
+    for skip in [(2, 3, 4), (1, 3, 4), (3, 4)]:
+        compare(model, FEED | {"skip": 3 * sample(skip)[..., ::-1]}, tolerance=1e-5)
+
+
+def test_statistics_for_training_are_declined():
+    body = "y, mean = com.microsoft.SkipLayerNormalization (x, x, w)"
     with captured_log() as log:
-        model = model_of(f"y = LayerNormalization (x, {operands})", shape, opset=17)
-        plugin_session(model, fallback=True)
-    assert "normalized shape" in log.declines[0]
+        plugin_session(model_of(body, outputs=", float[] mean", opset=21), fallback=True)
+    assert "statistics for training" in log.declines[0]
+
+
+@pytest.mark.parametrize(
+    "node", ["InstanceNormalization <epsilon=0.5>", "GroupNormalization <num_groups=2>"]
+)
+@pytest.mark.parametrize("shape", [(3, 4, 5), (2, 4, 3, 2, 5), (0, 4, 2)])
+def test_normalizations_of_channels(node, shape):
+    if "Group" in node and 0 in shape:
+        shape = (3, 4)
+    compare(model_of(f"y = {node} (x, w, b)", "[]", opset=21), {"x": sample(shape)}, tolerance=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -82,15 +123,18 @@ def test_a_broadcast_scale_or_bias_is_declined(operands, shape):
         pytest.param(LAYER_NORM, "layer_norm eps=0.25 weight=1 bias=1", 0, marks=quick),
         (LAYER_NORM.replace("Pow (d, two)", "Mul (d, d)"), "layer_norm weight=1 bias=1", 0),
         (LAYER_NORM.replace("[-1]", "[2]"), "layer_norm axes=2 weight=1 bias=1", 0),
-        (LAYER_NORM.replace("[-1]", "[2,-2]"), "layer_norm axes=1,2", 2),
+        (LAYER_NORM.replace("[-1]", "[2,-2]"), "layer_norm axes=1,2 weight=1 bias_shape=1x1x4", 0),
+        (LAYER_NORM.replace("[-1]", "[1]"), "layer_norm axes=1 weight=1 bias=1", 0),
+        (LAYER_NORM.replace("[-1]", "[0,2]"), "layer_norm axes=0,2 weight=1 bias=1", 0),
+        (LAYER_NORM.replace("<axes=[-1]>", ""), "layer_norm weight=1 bias=1", 0),
         (f"{UNIT}  y = Mul (w, unit)", "layer_norm weight=1", 0),
-        (f"{UNIT}  y = Mul (unit, column)", "layer_norm", 1),
+        (f"{UNIT}  y = Mul (unit, column)", "layer_norm weight_shape=1x3x1", 0),
         (f"{UNIT}  scaled = Mul (unit, w)  y = Add (scaled, x)", "layer_norm weight=1", 1),
         (f"{UNIT}  scaled = Mul (unit, w)  y = Add (scaled, unit)", "layer_norm", 2),
         (f"{RMS_NORM}  y = Mul (w, unit)", "rms_norm eps=0.25 weight=1", 0),
         (f"{RMS_NORM}  y = Add (unit, b)".replace("Div (one,", "Reciprocal ("), "rms_norm", 1),
     ],
-    ids=range(10),
+    ids=range(13),
 )
 def test_spelled_out_norm_is_one_layer(body, problem, others, tmp_path):
     with captured_log() as log:
@@ -116,12 +160,17 @@ def test_spelled_out_norm_on_open_shapes(shape):
     compare(model_of(LAYER_NORM, shape), FEED, tolerance=1e-5)
 
 
+@pytest.mark.parametrize("shape", [(2, 3, 4), (2, 1, 1), (5, 1, 3, 4), (1,), (2, 0, 3, 4)])
+def test_a_weight_or_bias_may_widen_an_input_of_unknown_rank(shape):
+    body = LAYER_NORM.replace("[-1]", "[0]").replace("(unit, w)", "(unit, column)")
+    compare(model_of(body, "[]"), {"x": sample(shape)}, tolerance=1e-5)
+
+
 @pytest.mark.parametrize(
     "body, outputs",
     [
         pytest.param(LAYER_NORM, ", float[] mean", marks=quick),
         (LAYER_NORM.replace("(scaled, b)", "(scaled, root)"), ""),
-        (LAYER_NORM.replace("[-1]", "[1]"), ""),
         (LAYER_NORM.replace("[-1]", "[1]", 1), ""),
         (LAYER_NORM.replace("Div (d,", "Div (x,"), ""),
         (LAYER_NORM.replace("(variance, eps)", "(variance, column)"), ""),
@@ -132,7 +181,7 @@ def test_spelled_out_norm_on_open_shapes(shape):
             "",
         ),
     ],
-    ids=["returned", "shared", "inner axis", "two axes", "other numerator", "tensor eps", "cast"],
+    ids=["returned", "shared", "two axes", "other numerator", "tensor eps", "cast"],
 )
 def test_spelled_out_norm_that_cannot_be_one_layer_is_left_alone(body, outputs):
     log = compare(model_of(body, outputs=outputs), FEED, tolerance=1e-5, fallback=True)

@@ -132,6 +132,8 @@ def test_normalizations_and_custom_operators(tmp_path):
     m.operator("SOFTMAX", [m.x], m.real("sharp", shape), "SoftmaxOptions", beta=2)
     m.operator("L2_NORMALIZATION", [m.x], m.real("unit", shape), "L2NormOptions")
     m.operator("LOG_SOFTMAX", [m.tensor("codes", shape, 0.5)], m.tensor("log", shape, 0.5))
+    logits = m.tensor("logits", shape, 0.5)
+    m.operator("SOFTMAX", [logits], m.tensor("chances", shape, 0.25), "SoftmaxOptions", beta=1)
     keys = "type=f32 shape=1x8x6x4"
     window_keys = f"{keys} kernel=2x3 stride=2x3 pad=same index_type=s32"
     assert m.lines(tmp_path) == [
@@ -140,9 +142,10 @@ def test_normalizations_and_custom_operators(tmp_path):
         "# skipped MaxPoolingWithArgmax2D bare: the model does not give its window",
         "# skipped FlexMaxPool3D flex: clpool has no such operator",
         f"soft | softmax {keys} axes=-1",
-        "# skipped SOFTMAX sharp: its beta is 2.0, not 1",
+        f"sharp | softmax {keys} axes=-1 beta=2.0",
         f"unit | l2_normalize {keys} axes=-1 eps=1e-06",
         "# skipped LOG_SOFTMAX log: clpool has no quantized log_softmax",
+        "chances | softmax type=s8 shape=1x8x6x4 axes=-1 quant=0.5,0 out_quant=0.25,0",
     ]
 
 
@@ -154,7 +157,9 @@ def test_top_k_and_cumsum_give_literts_own_results(tmp_path):
     m.append(tflite_model.schema.BuiltinOperator.TOPK_V2, [m.x, k], [best, places])
     m.operator("CUMSUM", [m.x, axis], m.real("sums", [3, 7]), "CumsumOptions", reverse=True)
     problems = problems_in("\n".join(m.lines(tmp_path)))
-    interpreter = Interpreter(str(tmp_path / "model.tflite"), experimental_preserve_all_tensors=True)
+    interpreter = Interpreter(
+        str(tmp_path / "model.tflite"), experimental_preserve_all_tensors=True
+    )
     interpreter.allocate_tensors()
     ties = np.random.default_rng(0).integers(-2, 3, (3, 7)).astype(np.float32)
     interpreter.set_tensor(m.x, ties)

@@ -35,7 +35,7 @@ def is_related(operator: str) -> bool:
     # At inference a batch normalization reduces nothing.
     if re.search("batchnorm|random|normalizer|allreduce", name):
         return False
-    return bool(re.search("pool|reduce|norm|softmax|hardmax|argmax|argmin|^lrn$", name))
+    return bool(re.search("pool|reduce|norm|softmax|hardmax|argmax|argmin|topk|cumsum|^lrn$", name))
 
 
 def lacking_layer(name: str, operator: str) -> Layer:

@@ -209,6 +209,27 @@ def _keep_functions_whole(graph: onnx.GraphProto, halves: set[str]) -> None:
         graph.node.insert(position, before)
 
 
+def _disguise_group_norms(model: onnx.ModelProto) -> dict[str, list[onnx.AttributeProto]]:
+    """As instance norms, which the runtime does not spell out. Returns their own attributes."""
+    found = {}
+    for node in (node for graph in all_graphs(model.graph) for node in graph.node):
+        if node.op_type == "GroupNormalization":
+            found[node.name] = copy.deepcopy(list(node.attribute))
+            node.op_type = "InstanceNormalization"
+            del node.attribute[:]
+    return found
+
+
+def _restore_group_norms(
+    model: onnx.ModelProto, attributes: dict[str, list[onnx.AttributeProto]]
+) -> None:
+    for node in (node for graph in all_graphs(model.graph) for node in graph.node):
+        if node.op_type == "InstanceNormalization" and node.name in attributes:
+            node.op_type = "GroupNormalization"
+            del node.attribute[:]
+            node.attribute.extend(attributes[node.name])
+
+
 def _rewrite(model: onnx.ModelProto, folder: Path) -> tuple[Any, onnx.ModelProto]:
     """A session, and the model after the rewrites that come before providers claim their nodes."""
     import onnxruntime
@@ -306,10 +327,13 @@ def read_model(path: Path, sizes: Sizes) -> tuple[onnx.ModelProto, set[str]]:
         raise BadInput(f"not a valid ONNX or TensorFlow Lite model: {error}") from error
     halves = _half_nodes(written, folder)
     _keep_functions_whole(model.graph, halves)
+    group_norms = _disguise_group_norms(model)
     try:
         _, rewritten = _rewrite(model, folder)
         _set_sizes(rewritten.graph, shapes, sizes.named)
-        return _with_runtime_facts(rewritten, folder), halves
+        rewritten = _with_runtime_facts(rewritten, folder)
+        _restore_group_norms(rewritten, group_norms)
+        return rewritten, halves
     except Exception as error:  # the runtime's exceptions have no narrower base
         warn(f"listing the layers as written, not as ONNX Runtime would rewrite them: {error}")
         return written, halves

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from onnx import NodeProto, TensorProto
 
-from . import onnx_graph, onnx_norms
+from . import onnx_affine, onnx_graph, onnx_norms
 from .layer import (
     Layer,
     Skipped,
@@ -52,11 +52,17 @@ NORMALIZATIONS = {
     "LogSoftmax": "log_softmax",
     "LayerNormalization": "layer_norm",
     "RMSNormalization": "rms_norm",
+    "SimplifiedLayerNormalization": "rms_norm",
     "LpNormalization": "l2_normalize",
+    "InstanceNormalization": "layer_norm",
+    "GroupNormalization": "layer_norm",
 }
-OPERATORS = POOLS | REDUCTIONS | NORMALIZATIONS | {"MaxUnpool": "max_unpool"}
+SKIPPING = {"SkipLayerNormalization": "layer_norm", "SkipSimplifiedLayerNormalization": "rms_norm"}
+OTHERS = {"MaxUnpool": "max_unpool", "TopK": "top_k", "CumSum": "cumsum"}
+STANDARD = POOLS | REDUCTIONS | NORMALIZATIONS | OTHERS
+OPERATORS = STANDARD | SKIPPING
 QLINEAR = {"QLinearAveragePool", "QLinearGlobalAveragePool"}
-QUANTIZABLE = {"avg_pool", "max_pool", "mean", "sum", "max", "min"}
+QUANTIZABLE = {"avg_pool", "max_pool", "mean", "sum", "max", "min", "top_k"}
 ON_BOOL = {"max": "any", "min": "all"}
 TYPES: dict[int, str] = {
     TensorProto.FLOAT: "f32",
@@ -81,8 +87,13 @@ Keys = dict[str, object]
 
 
 def is_layer(node: NodeProto) -> bool:
-    names = {"": OPERATORS, "ai.onnx": OPERATORS, "com.microsoft": QLINEAR}.get(node.domain, ())
+    contributed = QLINEAR | set(SKIPPING)
+    names = {"": STANDARD, "ai.onnx": STANDARD, "com.microsoft": contributed}.get(node.domain, ())
     return node.op_type in names and bool(node.input and node.output)
+
+
+def is_used(scope: Scope, node: NodeProto, output: int) -> bool:
+    return any(name and scope.users[name] for name in node.output[output : output + 1])
 
 
 def quantization(scope: Scope, node: NodeProto, position: int) -> str:
@@ -99,7 +110,7 @@ def quantized_keys(op_type: str, before: str, after: str) -> Keys:
     return {
         "quant": before,
         "out_quant": after if after != before else "",
-        "round": "even_centered" if averages else "even",
+        "round": "" if op_type == "TopK" else "even_centered" if averages else "even",
     }
 
 
@@ -160,7 +171,7 @@ def pool_keys(scope: Scope, node: NodeProto, attributes: dict[str, Any]) -> Keys
     kernel = attributes.get("kernel_shape", [])
     dilations = attributes.get("dilations", [])
     pad = padding(attributes)
-    indices = len(node.output) > 1 and node.output[1] and bool(scope.users[node.output[1]])
+    indices = is_used(scope, node, 1)
     window: Keys = {
         "kernel": sizes_text(kernel),
         "stride": sizes_text(attributes.get("strides") or [1] * len(kernel)),
@@ -206,30 +217,42 @@ def unpool_keys(scope: Scope, node: NodeProto, attributes: dict[str, Any]) -> Ke
     return keys | {"shape": shape_text(shape), "index_base": "tensor"}
 
 
-def normalization_keys(
-    op_type: str, attributes: dict[str, Any], shape: list[int], element: str, opset: int
-) -> Keys:
+def top_k_keys(scope: Scope, node: NodeProto, attributes: dict[str, Any]) -> Keys:
+    k = scope.constant(node.input[1], "k")[0] if operand(node, 1) else attributes.get("k", 0)
+    return {
+        "axes": str(attributes.get("axis", -1)),
+        "k": str(int(k)),
+        "smallest": not attributes.get("largest", 1),
+        "indices": is_used(scope, node, 1),
+    }
+
+
+def cumsum_keys(scope: Scope, node: NodeProto, attributes: dict[str, Any]) -> Keys:
+    return {
+        "axes": axes_text(scope.constant(operand(node, 1), "axis")),
+        "exclusive": attributes.get("exclusive"),
+        "reverse": attributes.get("reverse"),
+    }
+
+
+def normalized_axes(op_type: str, attributes: dict[str, Any], rank: int, opset: int) -> range:
     flattens = op_type.endswith("Softmax") and opset < 13
     axis = attributes.get("axis", 1 if flattens else -1)
-    if not -len(shape) <= axis < len(shape):
-        raise Skipped(f"its axis, {axis}, is outside rank {len(shape)}")
-    axis %= len(shape)
+    if not -rank <= axis < rank:
+        raise Skipped(f"its axis, {axis}, is outside rank {rank}")
+    takes_rest = flattens or OPERATORS[op_type] in ("layer_norm", "rms_norm")
+    return range(axis % rank, rank if takes_rest else axis % rank + 1)
+
+
+def epsilon_keys(op_type: str, attributes: dict[str, Any], element: str) -> Keys:
+    if op_type.endswith("Softmax"):
+        return {}
     if op_type == "LpNormalization":
         if attributes.get("p", 2) != 2:
             raise Skipped(f"LpNormalization's 'p' is {attributes['p']}, not 2")
-        return {"axes": str(axis), "eps": 1e-154 if element == "f64" else 1e-19}
-    if op_type.endswith("Softmax"):
-        return {"axes": axes_text(range(axis, len(shape) if flattens else axis + 1))}
-    epsilon = attributes.get("epsilon", np.float32(1e-5))
-    return {"axes": axes_text(range(axis, len(shape))), "eps": repr(float(epsilon))}
-
-
-def affine_keys(scope: Scope, node: NodeProto, axis: int) -> Keys:
-    normalized = scope.shape(node.input[0])[axis:]
-    for name in filter(None, node.input[1:]):
-        if not onnx_norms.fits(scope.shape(name), normalized):
-            raise Skipped("its scale or bias is broadcast")
-    return {"weight": True, "bias": bool(operand(node, 2))}
+        return {"eps": 1e-154 if element == "f64" else 1e-19}
+    usual = np.float32(1e-12 if op_type in SKIPPING else 1e-5)
+    return {"eps": repr(float(attributes.get("epsilon", usual)))}
 
 
 def type_name(element_type: int) -> str:
@@ -240,6 +263,10 @@ def type_name(element_type: int) -> str:
     return TYPES[element_type]
 
 
+def written_type(scope: Scope, name: str) -> str:
+    return "f16" if name.startswith(WIDENED) else type_name(scope.element_type(name))
+
+
 class Reader:
     def __init__(self, path: Path, sizes: Sizes) -> None:
         model, self.halves = onnx_graph.read_model(path, sizes)
@@ -248,21 +275,33 @@ class Reader:
         self.opset = onnx_graph.opset_of(model)
 
     def float_type(self, scope: Scope, node: NodeProto, source: str) -> str:
-        was_half = node.name in self.halves or source.startswith(WIDENED)
-        return "f16" if was_half else type_name(scope.element_type(source))
+        return "f16" if node.name in self.halves else written_type(scope, source)
+
+    def normalization_keys(self, scope: Scope, node: NodeProto, element: str) -> Keys:
+        attributes, shape = attributes_of(node), scope.shape(node.input[0])
+        keys = epsilon_keys(node.op_type, attributes, element)
+        if node.op_type in ("InstanceNormalization", "GroupNormalization"):
+            return onnx_affine.channel_keys(shape, attributes.get("num_groups"), self.opset) | keys
+        has_statistics = is_used(scope, node, 1) or is_used(scope, node, 2)
+        if has_statistics and node.op_type != "LayerNormalization":
+            raise Skipped("its statistics for training are used")
+        axes = normalized_axes(node.op_type, attributes, len(shape), self.opset)
+        operands = {
+            role: onnx_affine.Operand(scope.shape(name), written_type(scope, name))
+            for role, name in zip(onnx_affine.roles_of(node.op_type), node.input[1:], strict=False)
+            if name
+        }
+        keys |= onnx_affine.operand_keys(operands, shape, axes, element)
+        # An RMSNormalization's result has the type of its scale.
+        result: Keys = {"out_type": keys.get("weight_type"), "keep_sum": is_used(scope, node, 3)}
+        return {"axes": axes_text(axes)} | keys | result
 
     def own_keys(self, scope: Scope, node: NodeProto, element: str) -> Keys:
-        attributes = attributes_of(node)
-        if node.op_type in REDUCTIONS:
-            return reduction_keys(scope, node, attributes)
-        if node.op_type not in NORMALIZATIONS:
-            window_keys = unpool_keys if node.op_type == "MaxUnpool" else pool_keys
-            return window_keys(scope, node, attributes)
-        shape = scope.shape(node.input[0])
-        keys = normalization_keys(node.op_type, attributes, shape, element, self.opset)
-        if operand(node, 1):
-            keys |= affine_keys(scope, node, attributes.get("axis", -1))
-        return keys
+        if node.op_type in NORMALIZATIONS | SKIPPING:
+            return self.normalization_keys(scope, node, element)
+        others = {"MaxUnpool": unpool_keys, "TopK": top_k_keys, "CumSum": cumsum_keys}
+        usual = reduction_keys if node.op_type in REDUCTIONS else pool_keys
+        return others.get(node.op_type, usual)(scope, node, attributes_of(node))
 
     def line(self, scope: Scope, node: NodeProto, source: str, rounding: Keys) -> str:
         operator = OPERATORS[node.op_type.removeprefix("QLinear")]
@@ -291,13 +330,17 @@ class Reader:
         return self.line(scope, node, node.input[0], {}) if rounding and refusal(fused) else fused
 
     def spelled_problem(self, scope: Scope, norm: onnx_norms.SpelledNorm) -> str:
-        attributes = onnx_norms.complete(scope, norm)
-        shape = scope.shape(norm.source)
+        last_axes, epsilon = onnx_norms.complete(scope, norm)
         element = self.float_type(scope, norm.means[0], norm.source)
-        keys = normalization_keys(norm.op_type, attributes, shape, element, self.opset)
-        tensor: Keys = {"type": element, "shape": shape_text(shape)}
-        operands: Keys = dict.fromkeys(norm.operands, True)
-        return problem_line(OPERATORS[norm.op_type], tensor | keys | operands)
+        operands = {
+            role: onnx_affine.Operand(scope.shape(name), element)
+            for role, name in norm.operands.items()
+        }
+        shape, view = onnx_affine.widened(scope.shape(norm.source), operands.values())
+        axes = [axis + len(shape) for axis in last_axes]
+        keys: Keys = {"type": element, **view, "axes": axes_text(axes), "eps": repr(epsilon)}
+        keys |= onnx_affine.operand_keys(operands, shape, axes, element)
+        return problem_line(OPERATORS[norm.op_type], keys)
 
     def layers(self) -> Iterator[Layer]:
         means = ((scope, node) for scope, node in self.nodes if node.op_type == "ReduceMean")

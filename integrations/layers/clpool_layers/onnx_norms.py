@@ -69,13 +69,6 @@ def _is_closed(scope: Scope, nodes: list[NodeProto]) -> bool:
     return all(user and user.output and user.output[0] in inside for user in users)
 
 
-def fits(shape: list[int], normalized: list[int]) -> bool:
-    """Whether a weight or bias has one element for each normalized one."""
-    return [1] * (len(normalized) - len(shape)) + shape == (
-        [1] * (len(shape) - len(normalized)) + normalized
-    )
-
-
 def find(scope: Scope, variance: NodeProto) -> SpelledNorm | None:
     """The normalization, if any, whose mean of squares this node is."""
     square = _producer(scope, operand(variance, 0), "Pow", "Mul")
@@ -102,33 +95,37 @@ def find(scope: Scope, variance: NodeProto) -> SpelledNorm | None:
     return norm
 
 
-def _trailing_axes(scope: Scope, mean: NodeProto, rank: int) -> int:
-    """How many of the last axes a mean reduces and keeps, or 0 if it does anything else."""
+def _kept_axes(scope: Scope, mean: NodeProto, rank: int) -> frozenset[int]:
+    """Those that a mean reduces and keeps; none if it does anything else."""
     attributes = attributes_of(mean)
     given = (
         scope.constant(mean.input[1], "axes") if operand(mean, 1) else attributes.get("axes", [])
     )
-    axes = sorted(int(axis) - rank if axis >= 0 else int(axis) for axis in given)
-    return len(axes) if attributes.get("keepdims", 1) and axes == [*range(-len(axes), 0)] else 0
+    if len(given) == 0 and not attributes.get("noop_with_empty_axes"):
+        given = range(rank)
+    axes = frozenset(int(axis) - rank if axis >= 0 else int(axis) for axis in given)
+    return axes if attributes.get("keepdims", 1) else frozenset()
 
 
-def complete(scope: Scope, norm: SpelledNorm) -> dict[str, object]:
-    """Takes in the weight and bias that follow, and returns the fused operator's attributes."""
-    shape = scope.shape(norm.source)
-    counts = {_trailing_axes(scope, mean, len(shape)) for mean in norm.means}
-    epsilon = scalar(scope, norm.epsilon)
-    if not (norm.is_exact and _is_closed(scope, norm.nodes)) or epsilon is None:
-        raise Skipped("it is spelled out in a form that the plug-in leaves alone")
-    if len(counts) > 1 or 0 in counts:
-        raise Skipped("it is spelled out over other axes than the last")
-    axis = -counts.pop()
+def take_operands(scope: Scope, norm: SpelledNorm) -> None:
+    """Adds the constant weight and bias that follow."""
     for role, op_type in [("weight", "Mul"), ("bias", "Add")][: len(norm.means)]:
         step = _consumer(scope, norm.nodes[-1], op_type)
         name = _other(step, norm.nodes[-1]) if step else ""
         if not step or name not in scope.constants or not _is_closed(scope, [*norm.nodes, step]):
             break
-        if len(scope.shape(name)) > len(shape) or not fits(scope.shape(name), shape[axis:]):
-            break
         norm.nodes.append(step)
         norm.operands[role] = name
-    return {"axis": axis, "epsilon": epsilon}
+
+
+def complete(scope: Scope, norm: SpelledNorm) -> tuple[list[int], float]:
+    """Takes in its operands. Returns its axes, from the end, and epsilon."""
+    rank = len(scope.shape(norm.source))
+    axes = {_kept_axes(scope, mean, rank) for mean in norm.means}
+    epsilon = scalar(scope, norm.epsilon)
+    if not (norm.is_exact and _is_closed(scope, norm.nodes)) or epsilon is None:
+        raise Skipped("it is spelled out in a form that the plug-in leaves alone")
+    if len(axes) > 1 or not all(axes):
+        raise Skipped("it is spelled out with means that do not keep the same constant axes")
+    take_operands(scope, norm)
+    return sorted(axes.pop()), epsilon

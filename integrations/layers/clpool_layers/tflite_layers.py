@@ -134,14 +134,24 @@ def mediapipe_keys(name: str, operator: Any) -> Keys:
     return keys | {"indices": True, "act": activation_name(activation)}
 
 
-def normalization_keys(name: str, operator: Any, source: Any) -> Keys:
+def softmax_keys(operator: Any, source: Any, result: Any) -> Keys:
+    options = options_of(operator, schema.SoftmaxOptions)
+    beta = options.Beta() if options else 0
+    if result.Type() != source.Type():
+        raise Skipped("its output has another type than its input")
+    usual = {"u8": "0.00390625,0", "s8": "0.00390625,-128"}.get(type_name(source))
+    return {
+        "beta": repr(float(beta)) if beta != 1 else "",
+        "quant": quantization(source),
+        "out_quant": quantization(result) if quantization(result) != usual else "",
+    }
+
+
+def normalization_keys(name: str, operator: Any, source: Any, result: Any) -> Keys:
+    if name == "softmax":
+        return {"axes": "-1"} | softmax_keys(operator, source, result)
     if type_name(source) in CODES:
         raise Skipped(f"clpool has no quantized {name}")
-    if name == "softmax":
-        options = options_of(operator, schema.SoftmaxOptions)
-        beta = options.Beta() if options else 0
-        if beta != 1:
-            raise Skipped(f"its beta is {np.float32(beta)!s}, not 1")
     return {"axes": "-1", "eps": 1e-6 if name == "l2_normalize" else ""}
 
 
@@ -214,7 +224,8 @@ class Subgraph:
         if not kind.isupper():
             keys |= mediapipe_keys(name, operator)
         elif name in NORMALIZATIONS:
-            keys |= normalization_keys(name, operator, source)
+            result = self.graph.Tensors(operator.Outputs(0))
+            keys |= normalization_keys(name, operator, source, result)
         elif name.endswith("_pool"):
             keys |= pool_keys(operator, source)
         elif name == "top_k":
