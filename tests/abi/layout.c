@@ -175,7 +175,12 @@ AT(190, weight);
 AT(191, bias);
 AT(192, backward);
 AT(193, reserved);
-ENDS(200);
+AT(200, k);
+AT(208, q);
+AT(216, largest);
+AT(217, has_largest);
+AT(218, reserved2);
+ENDS(224);
 #undef STRUCT
 
 #define STRUCT clpool_device_info
@@ -445,6 +450,21 @@ AT(56, residual);
 AT(64, shift);
 AT(72, sum);
 ENDS(80);
+#undef STRUCT
+
+#define STRUCT clpool_tflite_top_k
+AT(0, struct_size);
+AT(8, k);
+ENDS(16);
+#undef STRUCT
+
+#define STRUCT clpool_tflite_cumsum
+AT(0, struct_size);
+AT(8, axis);
+AT(12, exclusive);
+AT(13, reverse);
+AT(14, reserved);
+ENDS(16);
 #undef STRUCT
 
 #define STRUCT clpool_tflite_normalization

@@ -54,7 +54,7 @@ class Builder:
         operator.opcodeIndex = len(self.model.operatorCodes)
         self.graph.operators.append(operator)
         self.model.operatorCodes.append(
-            make(schema.OperatorCodeT, builtinCode=code, deprecatedBuiltinCode=code, **fields)
+            make(schema.OperatorCodeT, builtinCode=code, deprecatedBuiltinCode=min(code, 127), **fields)
         )
         return operator
 
