@@ -13,6 +13,7 @@
 
 #define PERIOD 16
 #define SMALL_SIZE 32
+#define LARGE_VOLUME 0x1p24
 #define MOST_CORNERS 65536
 
 typedef enum side {
@@ -53,12 +54,16 @@ static point point_at(walk *run, int64_t size)
 
 static void keep_corner(walk *run, point at, side on)
 {
-    const uint64_t edge[] = {at.class_id, (uint64_t)run->axis, on};
-    corner found = {.edge = XXH3_64bits(edge, sizeof edge), .volume = 1};
+    corner found = {.volume = 1};
     for (int axis = 0; axis < run->layer->problem.rank; axis++) {
         found.shape[axis] = axis == run->axis ? at.size : run->shape[axis];
         found.volume *= (double)found.shape[axis] + !found.shape[axis];
     }
+    /* Axes that merge may leave the class as it was, so a small corner must not hide a large one.
+     */
+    const uint64_t edge[] = {at.class_id, (uint64_t)run->axis, on,
+                             on == FILLS_STRIDE && found.volume > LARGE_VOLUME};
+    found.edge = XXH3_64bits(edge, sizeof edge);
     size_t i = 0;
     while (i < run->count && run->corners[i].edge != found.edge)
         i++;
