@@ -26,22 +26,22 @@ typedef struct {
     site_t image;
     pixel_t row;
     IDX element;
-} source_t;
+} origin_t;
 
-INLINE source_t source_of(const job_t *job, tile_t tile, IDX entry)
+INLINE origin_t origin_of(const job_t *job, tile_t tile, IDX entry)
 {
     const IDX line = DIV(entry, LINE_VECTORS);
     const IDX band = MIN(MAX(tile.band + DIV(line, D_HOLDERS), 0), BANDS - 1);
     const IDX slice = DIV(band, H_OUT);
     const IDX d = depth_holders(job, MOD(slice, D_IN)).first + MOD(line, D_HOLDERS);
-    const source_t source = {
+    const origin_t origin = {
         site_of(job, DIV(slice, D_IN)),
         {0, MIN(d, D_OUT - 1), MOD(band, H_OUT), 0},
         MIN(tile.element + MOD(entry, LINE_VECTORS) * COPIED, W_OUT * CHANNELS - COPIED)};
-    return source;
+    return origin;
 }
 
-INLINE raw_t load_copy(const job_t *job, source_t from)
+INLINE raw_t load_copy(const job_t *job, origin_t from)
 {
     const IDX at = from.image.input + offset_of(job, from.row.d, from.row.h, 0) + from.element;
     raw_t raw = {{0}};
@@ -54,7 +54,7 @@ INLINE raw_t load_copy(const job_t *job, source_t from)
     return raw;
 }
 
-INLINE real_t shares_of(const job_t *job, source_t from)
+INLINE real_t shares_of(const job_t *job, origin_t from)
 {
     REAL shares[LANES] = {0};
     FOR_EACH (lane, COPIED) {
@@ -88,13 +88,13 @@ INLINE void copy_lines(const job_t *job, tile_t tile)
     const IDX entries = (HALO + TILE_BANDS) * D_HOLDERS * LINE_VECTORS;
     ROLLED
     for (IDX first = (IDX)get_local_id(0); first < entries; first += SEVERAL * GROUP) {
-        source_t sources[SEVERAL];
+        origin_t origins[SEVERAL];
         raw_t raws[SEVERAL];
         raw_indices_t indices[SEVERAL];
         FOR_EACH (i, SEVERAL) {
-            const source_t from = source_of(job, tile, MIN(first + i * GROUP, entries - 1));
+            const origin_t from = origin_of(job, tile, MIN(first + i * GROUP, entries - 1));
             const IDX row = from.image.indices + index_offset_of(job, from.row.d, from.row.h, 0);
-            sources[i] = from;
+            origins[i] = from;
             raws[i] = load_copy(job, from);
             indices[i] = raw_load_indices(job, row + from.element * INDEX_STEP, COPIED);
         }
@@ -107,7 +107,7 @@ INLINE void copy_lines(const job_t *job, tile_t tile)
             if (READS_INDICES)
                 KEEP_COPY(POSITION, tile.positions + entry * COPIED, positions_named(indices[i]));
             else
-                values *= shares_of(job, sources[i]);
+                values *= shares_of(job, origins[i]);
             KEEP_COPY(REAL, tile.values + entry * COPIED, values);
         }
     }

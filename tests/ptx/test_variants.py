@@ -53,6 +53,8 @@ def write_inputs(problem, folder, scale):
             words += ["-i", path]
         elif name == "indices" and "indices=1" in problem:
             words += ["--indices", path]
+        elif name == "sum":
+            words += ["--save", f"sum={path}"]
         elif name != "output":
             words += ["--operand", f"{name}={path}"]
     if "indices" in tensors and "indices=1" not in problem:
