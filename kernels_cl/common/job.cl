@@ -20,11 +20,14 @@ typedef VECTOR(uchar) mask_t;
  * IN_INPUT and each IN_NAME take one out. */
 typedef PLACE_TYPE place_t WITHOUT_PADDING;
 
-/* A state may fold up to SEVERAL terms at once, where that is cheaper than one by one. */
+/* A state may fold the terms of up to SEVERAL vectors at once, where that is cheaper than one by
+ * one. A vector is one term, unless a skeleton FOLDS_LANES. */
+#define TERMS_IN_A_VECTOR (FOLDS_LANES ? LANES : 1)
+#define MOST_TERMS (SEVERAL * TERMS_IN_A_VECTOR)
 #define FOR_EACH_TERM(i, count)                                                                    \
     UNROLLED                                                                                       \
-    for (ARRAY_INDEX i = 0; i < SEVERAL; i++)                                                      \
-        if ((int)i >= (int)(count)) {                                                              \
+    for (ARRAY_INDEX i = 0; i < MOST_TERMS; i++)                                                   \
+        if (((int)i & -TERMS_IN_A_VECTOR) >= (int)(count)) {                                       \
         } else
 
 /* In such a fold, a value for term i, or another where that is absent: see presence.cl. */

@@ -46,6 +46,11 @@
         T lanes[LANES];                                                                            \
         STORE(private, T, lanes, vector);                                                          \
         global T *next = at + MAX(from, 0) * step;                                                 \
+        if (!FOR_CPU && !is_packed && from == 0 && to >= LANES) {                                  \
+            SHORT_LOOP (lane, LANES, LANES)                                                        \
+                *next = lanes[lane], next += step;                                                 \
+            return;                                                                                \
+        }                                                                                          \
         FOR_EACH_LANE_BETWEEN (lane, from, to) {                                                   \
             *(FOR_CPU || is_packed ? at + lane * step : next) = lanes[lane];                       \
             next += step;                                                                          \
@@ -109,6 +114,12 @@ INLINE mask_t load_mask(const job_t *job, place_t place, int count)
     return LOAD(private, uchar, lanes);
 }
 #endif
+
+/* How far an element lies past an address that is a multiple of a vector's size. */
+INLINE int lanes_past_vector(const job_t *job, IDX at)
+{
+    return ((uint)((size_t)job->input / ELEM_BYTES) + (uint)at) % LANES;
+}
 
 /* Neighbouring elements as they lie: aligned words on a GPU, and chunks or bytes on a CPU. */
 #define LOAD_INPUT_WORDS(job, at, words, bytes) load_words_global(words, (job)->input + (at), bytes)

@@ -32,11 +32,11 @@ INLINE bool finishes(const job_t *job, seat_t seat)
     return seat.member == 0 && seat.vector * LANES < PIXEL;
 }
 
-/* Gives those that finish their team's totals, from `channel` on. Every work-item must call it. */
+/* From the totals of each team's member 0, gives those that finish theirs from `channel` on. Every
+ * work-item must call it. */
 INLINE acc_t fold_cycles(const job_t *job, acc_t acc, seat_t seat, int channel)
 {
     local acc_t *mine = job->shared + get_local_id(0);
-    acc = fold_team(job, acc, seat.member, (int)TEAM, (int)CYCLE);
     if (seat.member == 0)
         acc_keep_local(mine, acc);
     barrier(CLK_LOCAL_MEM_FENCE);

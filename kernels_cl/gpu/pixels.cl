@@ -17,6 +17,7 @@ INLINE void reduce_skeleton(const job_t *job)
     acc_t acc;
     FOLD_STEPS(acc, range.begin + seat.member, TEAM, range.end, PLACE_OF_CYCLE, POSITION_OF_CYCLE,
                (POSITION)(TEAM * CYCLE_PIXELS));
+    acc = fold_team(job, acc, seat.member, (int)TEAM, (int)CYCLE);
 
     const IDX rest = LENGTH * PIXEL - (cycles * CYCLE + seat.vector) * LANES;
     if (works && seat.member == 0 && piece == PIECES - 1 && rest > 0)

@@ -1,13 +1,14 @@
 /* Windows over images whose rows are not whole vectors. Each lane is another image, a share of the
  * batch further on, so the windows of a vector's lanes are alike.
  *
- * A work-group makes IMAGES_EACH whole images in each lane, or else OUTPUTS_EACH results of one of
- * them. It copies the SPAN elements behind those to local memory, by aligned vectors, and turns
- * them there so that a vector holds one element of each lane. A site is one channel of one image.
+ * A work-item makes a tile of TILE_H results, one above the other. A work-group makes IMAGES_EACH
+ * whole images in each lane, or else TILES_EACH tiles of one of them. It copies the SPAN elements
+ * behind those to local memory, by aligned vectors, and turns them there so that a vector holds one
+ * element of each lane. A site is one channel of one image.
  *
- * Needs GROUP; PIXEL, the real channels; COPIES, the vectors that a work-item copies. The sizes are
- * those above, ELEMENTS, ALL_IMAGES, IMAGES_APART from lane to lane, IMAGE_OUTPUTS and CHUNKS in an
- * image. */
+ * Needs GROUP and TILE_H; PIXEL, the real channels; COPIES, the vectors that a work-item copies.
+ * The sizes are those above, ELEMENTS, ALL_IMAGES, IMAGES_APART from lane to lane, TILES_DOWN, and
+ * IMAGE_TILES and CHUNKS in an image. */
 
 #define COPIERS (GROUP / LANES)
 #define ROOM (COPIES * GROUP) /* elements, for each lane */
@@ -62,11 +63,12 @@ INLINE void turn_lanes(const job_t *job, IDX start)
         store_words_local(STAGED(item + i * GROUP), turned[i], 16);
 }
 
-/* Counts through the results in the order of memory. */
-INLINE pixel_t result_at(const job_t *job, IDX flat)
+/* Counts through the tiles in the order of memory, and gives each one's first result. */
+INLINE pixel_t tile_at(const job_t *job, IDX flat)
 {
-    pixel_t pixel = pixel_at(job, flat / PIXEL);
-    pixel.image = pixel.image * PIXEL + flat % PIXEL;
+    const IDX pixels = flat / PIXEL, row = DIV(pixels, W_OUT), slice = DIV(row, TILES_DOWN);
+    const pixel_t pixel = {DIV(slice, D_OUT) * PIXEL + flat % PIXEL, MOD(slice, D_OUT),
+                           MOD(row, TILES_DOWN) * TILE_H, MOD(pixels, W_OUT)};
     return pixel;
 }
 
@@ -75,37 +77,64 @@ INLINE place_t corner_of(const job_t *job, site_t image, window_t window)
     return image.input + offset_of(job, window.d.first, window.h.first, window.w.first);
 }
 
-/* The window's first tap is at `corner` in the input, and is vector `first` of those staged. */
-INLINE part_t fold_window(const job_t *job, window_t window, place_t corner, int first, int lanes)
+/* What is staged: the input's elements from `start` on, in the first `lanes` lanes. */
+typedef struct {
+    IDX start, lanes;
+} stage_t;
+
+/* Folds into `part` the taps of row y of plane z. */
+INLINE part_t fold_row(const job_t *job, stage_t stage, site_t image, IDX z, IDX y, taps_t across,
+                       part_t part)
 {
-    part_t part = part_identity();
-    FOR_EACH_TAP (D, d, window.d.count) {
-        FOR_EACH_TAP (H, h, window.h.count) {
-            const int row = first + (int)IN_INPUT(offset_of(job, d, h, 0));
-            FOR_EACH_TAP (W, w, window.w.count) {
-                raw_t raw;
-                load_words_local(raw.word, STAGED(row + w * PIXEL), 16);
+    const place_t row = image.input + offset_of(job, z, y, across.first);
+    const local uint4 *staged = STAGED((int)(IN_INPUT(row) - stage.start));
+    FOR_EACH_TAP (W, w, across.count) {
+        raw_t raw;
+        load_words_local(raw.word, staged + w * PIXEL, 16);
 #if HAS_MASK
-                raw.mask =
-                    CONVERT(MASK_LANE, load_mask(job, corner + offset_of(job, d, h, w), lanes));
+        raw.mask =
+            CONVERT(MASK_LANE, load_mask(job, row + offset_of(job, 0, 0, w), (int)stage.lanes));
 #endif
-                const POSITION position =
-                    position_of(job, window.d.first + d, window.h.first + h, window.w.first + w);
-                part = part_combine(part, part_of(job, raw, SPLAT(POSITION, position), true));
-            }
-            hold_part(job, part);
+        const POSITION position = position_of(job, z, y, across.first + w);
+        part = part_combine(part, part_of(job, raw, SPLAT(POSITION, position), true));
+    }
+    hold_part(job, part);
+    return part;
+}
+
+INLINE void fold_tile(const job_t *job, stage_t stage, site_t image, pixel_t corner, part_t *parts)
+{
+    const window_t window = window_of(job, corner);
+    FOR_EACH (i, TILE_H)
+        parts[i] = part_identity();
+#if TILE_H == 1
+    FOR_EACH_TAP (D, d, window.d.count)
+        FOR_EACH_TAP (H, h, window.h.count)
+            parts[0] = fold_row(job, stage, image, window.d.first + d, window.h.first + h, window.w,
+                                parts[0]);
+#else
+    ROLLED
+    for (IDX z = window.d.first; z < window.d.first + window.d.count; z++) {
+        FOR_EACH_IN_ARRAY (line, LINES(H)) {
+            const IDX y = PIXEL_OF(H, corner.h, (int)line);
+            if (y < 0 || y >= H_IN)
+                continue;
+            const part_t row = fold_row(job, stage, image, z, y, window.w, part_identity());
+            FOR_EACH (i, TILE_H)
+                if (HOLDS(H, i, (int)line))
+                    parts[i] = part_combine(parts[i], row);
         }
     }
-    return part;
+#endif
 }
 
 INLINE void pool_skeleton(const job_t *job)
 {
     const IDX first_image = DIV(group_index(), CHUNKS) * IMAGES_EACH;
-    const IDX first = first_image * IMAGE_OUTPUTS + MOD(group_index(), CHUNKS) * OUTPUTS_EACH;
+    const IDX first = first_image * IMAGE_TILES + MOD(group_index(), CHUNKS) * TILES_EACH;
     const IDX end =
-        MIN(first + OUTPUTS_EACH, MIN(first_image + IMAGES_EACH, IMAGES / PIXEL) * IMAGE_OUTPUTS);
-    const pixel_t leader = result_at(job, first);
+        MIN(first + TILES_EACH, MIN(first_image + IMAGES_EACH, IMAGES / PIXEL) * IMAGE_TILES);
+    const pixel_t leader = tile_at(job, first);
     const IDX start = IN_INPUT(corner_of(job, site_of(job, leader.image), window_of(job, leader)));
     if (first < end)
         copy_lanes(job, start);
@@ -115,15 +144,18 @@ INLINE void pool_skeleton(const job_t *job)
 
     ROLLED
     for (IDX flat = first + (IDX)get_local_id(0); flat < end; flat += GROUP) {
-        const pixel_t pixel = result_at(job, flat);
-        const site_t image = site_of(job, pixel.image);
-        const window_t window = window_of(job, pixel);
-        const place_t corner = corner_of(job, image, window);
-        const int lanes = (int)DIV(ALL_IMAGES - 1 - pixel.image / PIXEL, IMAGES_APART) + 1;
-        const part_t part =
-            fold_window(job, window, corner, (int)(IN_INPUT(corner) - start), lanes);
-        emit(job, acc_of_part(job, part), window_tally(window), image, pixel, 0, 0, lanes);
-        mend(job, image, pixel, 1, 1, 0, lanes);
+        const pixel_t corner = tile_at(job, flat);
+        const site_t image = site_of(job, corner.image);
+        const stage_t stage = {start, DIV(ALL_IMAGES - 1 - corner.image / PIXEL, IMAGES_APART) + 1};
+        part_t parts[TILE_H];
+        fold_tile(job, stage, image, corner, parts);
+        FOR_EACH_IN_ARRAY (i, TILE_H) {
+            const pixel_t pixel = {corner.image, corner.d, corner.h + (int)i, corner.w};
+            if (i == 0 || pixel.h < H_OUT)
+                emit(job, acc_of_part(job, parts[i]), window_tally(window_of(job, pixel)), image,
+                     pixel, 0, 0, (int)stage.lanes);
+        }
+        mend(job, image, corner, TILE_H, 1, 0, (int)stage.lanes);
     }
 }
 

@@ -88,6 +88,24 @@ INLINE acc_t acc_if(bool counts, acc_t acc)
     return acc;
 }
 
+/* Where all lanes are alike, this tells the compiler so, and it then works out only one. */
+INLINE acc_t acc_alike(bool are_alike, acc_t acc)
+{
+    FOR_EACH (i, FIELDS)
+        if (are_alike)
+            acc.field[i] = (work_t)FIRST_LANE(acc.field[i]);
+    return acc;
+}
+
+/* The same for the weights of a variance, where every lane has seen as many elements. */
+INLINE acc_t acc_weighed_alike(acc_t acc)
+{
+#if defined(CENTRES) && !HAS_ABSENT
+    acc.field[WEIGHT] = (work_t)FIRST_LANE(acc.field[WEIGHT]);
+#endif
+    return acc;
+}
+
 /* Whole accumulators in scratch and local memory, which are aligned. */
 #define DEFINE_KEEPING(space)                                                                      \
     INLINE acc_t acc_kept_##space(const space acc_t *at)                                           \
@@ -120,8 +138,8 @@ INLINE acc_t acc_gathered(const job_t *job, int first, const int *places)
     FOR_EACH (i, FIELDS) {
         WORK lanes[LANES];
         FOR_EACH (lane, LANES) {
-            const uint at = places[lane];
-            lanes[lane] = array[at + (at / LANES * (FIELDS - 1) + i) * LANES];
+            const int at = places[lane];
+            lanes[lane] = array[at + (at & -LANES) * (FIELDS - 1) + i * LANES];
         }
         acc.field[i] = LOAD(private, WORK, lanes);
     }

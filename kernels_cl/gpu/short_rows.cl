@@ -1,6 +1,6 @@
 /* Short rows that follow one another in memory. A work-group copies BLOCK of them to local memory
  * 16 bytes at a time, wherever the rows begin, and then each work-item folds whole rows. Vectors
- * have one lane. Needs GROUP and COPIES, the most loads of a work-item; BLOCK. */
+ * have one lane. Needs GROUP and COPIES, the most loads of a work-item; BLOCK and ROW_LENGTH. */
 
 #define IN_A_COPY (16 / ELEM_BYTES)
 
@@ -41,13 +41,14 @@ INLINE acc_t fold_staged(const job_t *job, const local ELEM *row, place_t place,
 INLINE void reduce_skeleton(const job_t *job)
 {
     const IDX first_row = group_index() * BLOCK;
-    const int rows = (int)MAX(MIN(SLOTS - first_row, BLOCK), 0), length = (int)RUN;
+    const int rows = (int)MAX(MIN(SLOTS - first_row, BLOCK), 0), length = (int)ROW_LENGTH;
     stage_rows(job, first_row * RUN, rows * length);
     for (int at = (int)get_local_id(0); at < rows; at += GROUP) {
         const local ELEM *row = (const local ELEM *)job->shared + at * length;
         const slot_t slot = slot_in(job, site_of(job, 0), first_row + at);
         const int rest = (length - 1) % SEVERAL + 1;
         acc_t acc = fold_staged(job, row, slot.site.input, 0, rest);
+        ROLLED
         for (int first = rest; first < length; first += SEVERAL)
             acc = acc_combine(acc, fold_staged(job, row, slot.site.input, first, SEVERAL));
         emit(job, acc, slot, first_row + at);

@@ -36,6 +36,7 @@ INLINE void pool_skeleton(const job_t *job)
         }
     }
     const int channel = seat.vector * LANES, lanes = MIN(CHANNELS - channel, LANES);
+    acc = fold_team(job, acc, seat.member, (int)TEAM, (int)CYCLE);
     acc = fold_cycles(job, acc, seat, channel);
     if (works && finishes(job, seat))
         emit(job, acc, window_tally(window), image, pixel, channel, 0, lanes);

@@ -1,9 +1,9 @@
 /* A skeleton with windows stores its results as they come, and then calls `mend` on them. The slow
  * sum so stays out of the loops that are unrolled. */
 
-/* No sum of values, or of squares, leaves the range if its largest lies between these. */
+/* No sum of values, squares or cubes leaves the range if its largest lies between these. */
 #define LEAST_ORDINARY 0x1p-20f
-#define MOST_ORDINARY 0x1p40f
+#define MOST_ORDINARY 0x1p30f
 
 /* The power of two that brings `peak` near to 1. */
 INLINE REAL unit_for_peak(REAL peak)

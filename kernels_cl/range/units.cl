@@ -22,10 +22,11 @@
 
 #if MARKS_SQUARES
 #define MARK_OF(x) MIN(fabs(x), SPLAT(REAL, REAL_MIN))
-#define SQUARE_OF(x) ((x) * (x) + MARK_OF(x))
+#define MARKED(x, power) ((power) + MARK_OF(x))
 #else
-#define SQUARE_OF(x) ((x) * (x))
+#define MARKED(x, power) (power)
 #endif
+#define SQUARE_OF(x) MARKED(x, (x) * (x))
 
 /* Exact, on a device whose division is not. */
 INLINE real_t inverse_of(real_t unit)

@@ -1,4 +1,5 @@
-/* Averages of codes whose sum is under 2^18, rounded away from or toward zero, by one multiply. */
+/* Averages of codes whose sum is under 2^18, rounded away from or toward zero, by one multiply. On
+ * a GPU, bytes may be requantized too. */
 
 /* The compiler turns this division into a 16-bit multiply and shift. */
 INLINE result_t by_known_divisor(term_t total, VECTOR(ushort) divisor)
@@ -13,14 +14,48 @@ INLINE result_t by_known_divisor(term_t total, VECTOR(ushort) divisor)
 /* The reciprocal is made 2^-20 too large, and its own error is under 2^-21. That carries a quotient
  * that lies exactly on a rounding boundary just past it, but moves it by less than 1 / (2 n), which
  * is the nearest that any other quotient comes to one. */
-INLINE result_t by_reciprocal(VECTOR(int) sum, tally_t tally)
+INLINE VECTOR(int) by_reciprocal(VECTOR(int) sum, tally_t tally)
 {
     const VECTOR(float) quotient = CONVERT(float, sum) * PER_DIVISOR(float, 1 + 0x1p-20f, tally);
     /* Adding 1.5 * 2^23 leaves the nearest integer in the low bits. */
-    return CONVERT(RESULT, ROUNDS_TO_ZERO ? CONVERT(int, quotient)
-                                          : REINTERPRET(int, quotient + 0x1.8p23f) - 0x4b400000);
+    return ROUNDS_TO_ZERO ? CONVERT(int, quotient)
+                          : REINTERPRET(int, quotient + 0x1.8p23f) - 0x4b400000;
 }
 
+/* A CPU compares narrow lanes faster, and a GPU has only wide ones. */
+INLINE result_t clamped_code(VECTOR(int) code, const clp_arguments *arguments)
+{
+#if FOR_CPU
+    return clamped(CONVERT(RESULT, code), arguments);
+#else
+    return CONVERT(RESULT, clamp(code, (int)arguments->low_code, (int)arguments->high_code));
+#endif
+}
+
+#if REQUANTIZES
+/* Twice the sum times the ratio, rounded toward zero. Dividing that by twice the count rounds as
+ * the exact product would. Whatever would pass 2^18 saturates a byte, and is cut short. */
+INLINE VECTOR(int) doubly_scaled(VECTOR(int) sum, float ratio)
+{
+    const uint bits = as_uint(MIN(ratio, 0x1p17f)), significand = bits << 8 | 1U << 31;
+    const int exponent = (int)(bits >> 23) - 125, up = MAX(exponent, 0),
+              down = MIN(up - exponent, 31);
+    const VECTOR(uint) size = min(abs(sum), SPLAT(uint, 1 << (19 - up))) << (uint)up;
+    const VECTOR(int) scaled =
+        REINTERPRET(int, mul_hi(size, SPLAT(uint, significand)) >> (uint)down);
+    return sum < 0 ? -scaled : scaled;
+}
+
+INLINE result_t result_of(term_t total, tally_t tally, const clp_arguments *arguments)
+{
+    const VECTOR(int) sum =
+        CONVERT(int, total) - CONVERT(int, tally.elements) * (int)arguments->zero_point;
+    tally.divisor *= 2;
+    return clamped_code(by_reciprocal(doubly_scaled(sum, arguments->ratio), tally) +
+                            (int)arguments->out_zero_point,
+                        arguments);
+}
+#else
 INLINE result_t result_of(term_t total, tally_t tally, const clp_arguments *arguments)
 {
     if (sizeof(TERM) == 2 && !COUNTS_PADDING && IS_KNOWN(tally.divisor))
@@ -28,5 +63,6 @@ INLINE result_t result_of(term_t total, tally_t tally, const clp_arguments *argu
     VECTOR(int) sum = CONVERT(int, total);
     if (COUNTS_PADDING || HAS_ABSENT)
         sum += CONVERT(int, tally.divisor - tally.elements) * (int)arguments->zero_point;
-    return clamped(by_reciprocal(sum, tally), arguments);
+    return clamped_code(by_reciprocal(sum, tally), arguments);
 }
+#endif

@@ -96,15 +96,17 @@ INLINE acc_t acc_of_several(const term_t *terms, const work_t *present, int coun
             acc.field[ANCHOR] = IF_PRESENT(i, anchor_of(terms[i]), acc.field[ANCHOR]);
         }
     }
-    work_t distances[SEVERAL];
-    VECTOR(REAL_BITS) differing = SPLAT(REAL_BITS, 0);
+    work_t distances[MOST_TERMS];
+    work_t differing = zero; /* not 0 if any distance is not */
     FOR_EACH_TERM (i, count) {
         distances[i] = IF_PRESENT(i, anchor_distance(anchor_of(terms[i]), acc.field[ANCHOR]), zero);
         acc.field[REST] += distances[i];
-        differing |= REINTERPRET(REAL_BITS, distances[i]);
+        differing = FOR_CPU ? REINTERPRET(REAL, REINTERPRET(REAL_BITS, differing) |
+                                                    REINTERPRET(REAL_BITS, distances[i]))
+                            : differing + fabs(distances[i]);
     }
 #if MARKS_SQUARES
-    acc.field[SQUARES] = MARK_OF(REINTERPRET(REAL, differing));
+    acc.field[SQUARES] = MARK_OF(differing);
 #endif
     const work_t whole = MAX(acc.field[WEIGHT], SPLAT(REAL, 1));
     acc.field[REST] =

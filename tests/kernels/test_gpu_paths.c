@@ -30,6 +30,16 @@ static const struct {
     {"max_pool type=f16 shape=3x3x13x9 layout=nchw kernel=3 stride=1 pad=1 indices=1",
      "gpu_planes:group=16,unroll=4", "gpu_planes", 1},
     {"l2_pool type=f32 shape=5x49x3 adaptive=9 mask=5x49x1", "gpu_planes:group=8", "gpu_planes", 1},
+    /* Tiles of rows that overhang, in whole images and in bands of one; bands of lines in depth. */
+    {"avg_pool type=f32 shape=9x11x5x1 kernel=3 stride=1 pad=same", "gpu_planes:group=8,unroll=4",
+     "gpu_planes", 1},
+    {"lp_pool type=bf16 shape=1x2x3x7x8 layout=nchw kernel=3 stride=1 pad=same p=3", "gpu_lines",
+     "gpu_lines", 1},
+    /* Shifted vectors: columns longer and shorter than one, pixels, and odd runs in pieces. */
+    {"argmax type=u8 shape=3x7x147 axes=1", "gpu", "gpu_columns", 1},
+    {"var type=f16 shape=5x21x7 axes=1 mask=5x21x7", "gpu", "gpu_columns", 1},
+    {"min type=s8 shape=3x211x3 axes=1", "gpu", "gpu_pixels", 1},
+    {"var type=f32 shape=41x3x15 axes=0,2", "gpu_rows:team=2,split=64", "gpu_rows", 2},
     /* Ragged rows: held in registers, and in pieces. */
     {"layer_norm type=f16 shape=9x77 axes=1 weight=1 bias=1", "gpu", "gpu_normalize", 1},
     {"softmax type=f32 shape=3x1501 axes=1 mask=3x1501", "gpu_normalize:team=4,split=64",
@@ -40,7 +50,7 @@ static const struct {
     {"var type=f32 shape=2x1501 axes=1", "gpu_rows:team=4,split=64", "gpu_rows", 2},
     {"max type=s64 shape=3x301 axes=1", "gpu", "gpu_rows", 1},
     {"argmin type=u8 shape=2003x3 axes=0 tie=last", "gpu_pixels:team=2,split=64", "gpu_pixels", 2},
-    {"mean type=f32 shape=3x20x21 axes=1", "gpu", "gpu_pixels", 1},
+    {"mean type=f32 shape=3x20x21 axes=1", "gpu_pixels", "gpu_pixels", 1},
     {"log_sum_exp type=f16 shape=75x21 axes=1", "gpu", "gpu_short_rows", 1},
     /* A batch that is folded one vector at a time, each at its own position. */
     {"argmin type=s16 shape=6x23 axes=1 mask=6x23 tie=last", "gpu_short_rows", "gpu_short_rows", 1},

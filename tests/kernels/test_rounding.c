@@ -93,7 +93,7 @@ START_TEST(requantized_averages_are_exact)
                      "round=%s quant=%.9g,%d out_quant=%.9g,7", rules[_i % 4], scales[s],
                      s % 2 ? 100 : 0, s % 3 ? 1 : 0.3);
         for (size_t c = 0; c < CLP_COUNT_OF(counts); c++)
-            check_mean(_i % 2 ? "gpu" : "cpu", types[_i / 4], counts[c], 2048, keys);
+            check_mean((_i + _i / 4) % 2 ? "gpu" : "cpu", types[_i / 4], counts[c], 2048, keys);
     }
 }
 END_TEST

@@ -132,7 +132,7 @@ void clp_gpu_compose(clp_draft *draft, clp_part part)
         clp_define(draft, "D_EXISTS", draft->geometry.windows.layout[CLP_DEPTH].exists);
     clp_define(draft, "SEEKS_ANY", layer->problem.op == CLPOOL_OP_ANY);
     clp_define(draft, "ZEROS_ADD_NOTHING",
-               layer->op->state == CLP_STATE_SUM && !clp_takes_powers(layer) &&
+               layer->op->state == CLP_STATE_SUM && !draft->fold.scales_powers &&
                    !draft->fold.counts_present && !draft->fold.reads_real_values);
     clp_add_source(draft, "gpu", "raw");
     clp_add_source(draft, "parts", part.fragment);

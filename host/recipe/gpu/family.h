@@ -49,6 +49,17 @@ static inline int64_t clp_gpu_byte_loads(clp_gpu_traits traits)
     return clp_max(traits.register_bytes / CLP_GPU_VECTOR_BYTES, 16);
 }
 
+/* OVERLAPS and LINES in kernels_cl/gpu/neighbours.cl. */
+static inline bool clp_shares_taps(const clp_axis *axis)
+{
+    return axis->dilation == 1 && axis->stride < axis->kernel;
+}
+
+static inline int64_t clp_lines_read(const clp_axis *axis, int64_t outputs)
+{
+    return (outputs - 1) * (clp_shares_taps(axis) ? axis->stride : axis->kernel) + axis->kernel;
+}
+
 /* The vectors in a line of memory, which neighbouring work-items should read together. */
 int64_t clp_gpu_line(const clp_draft *draft);
 

@@ -58,6 +58,24 @@ static line_shape shape_lines(const clp_draft *draft, int64_t capacity)
     return shape;
 }
 
+/* The output rows that a work-item can fold from one batch of loads, or 1. */
+static int64_t band_height(const clp_draft *draft, int64_t most, int64_t group)
+{
+    const clp_windows *windows = &draft->geometry.windows;
+    const clp_axis *height = &windows->axis[CLP_HEIGHT];
+    const int64_t most_loads =
+        clp_gpu_traits_of(draft->device).register_bytes / 2 / CLP_GPU_VECTOR_BYTES;
+    if (!windows->layout[CLP_HEIGHT].exists || height->adaptive ||
+        windows->axis[CLP_WIDTH].adaptive ||
+        2 * line_vectors(draft, draft->lanes - 1,
+                         clp_cycle_pixels(windows->channels, draft->lanes)) >
+            group)
+        return 1;
+    while (most > 1 && clp_lines_read(height, most) > most_loads)
+        most /= 2;
+    return most;
+}
+
 static clpool_status plan_lines(clp_draft *draft, clpool_error *error)
 {
     const clp_windows *windows = &draft->geometry.windows;
@@ -70,22 +88,24 @@ static clpool_status plan_lines(clp_draft *draft, clpool_error *error)
     clp_fold_for_chain(draft, taps_down + width->kernel);
     CLP_TRY(pick_row_lanes(draft, error));
     const clp_part part = clp_gpu_part(draft, taps_down);
-    /* A loop over planes also keeps each vector's taps in depth. */
-    const int64_t room = LINE_BYTES_EACH / (windows->layout[CLP_DEPTH].exists + 1);
-    CLP_TRY(clp_gpu_unroll(draft, clp_limit(room / part.register_bytes, 1, CLP_GPU_LEAST_LOADS),
-                           MOST_UNROLL, error));
-    const int64_t group = clp_knob_or(
-        draft, CLP_KNOB_GROUP, clp_gpu_usual_group(draft, draft->several * clp_acc_bytes(draft)));
-    const int64_t capacity = draft->several * group;
+    const int64_t usual = clp_limit(LINE_BYTES_EACH / part.register_bytes, 1, CLP_GPU_LEAST_LOADS);
+    const int64_t group = clp_knob_or(draft, CLP_KNOB_GROUP,
+                                      clp_gpu_usual_group(draft, usual * clp_acc_bytes(draft)));
+    /* Without bands, a loop over planes also keeps each vector's taps in depth. */
+    const bool is_crowded =
+        windows->layout[CLP_DEPTH].exists && band_height(draft, usual, group) == 1;
+    CLP_TRY(clp_gpu_unroll(draft, clp_max(usual / (is_crowded + 1), 1), MOST_UNROLL, error));
+    const int64_t band = band_height(draft, draft->several, group);
+    const int64_t capacity = band > 1 ? group : draft->several * group;
     CLP_TRY(clp_gpu_use_group(draft, group, error));
-    CLP_TRY(clp_use_local(draft, capacity, error));
+    CLP_TRY(clp_use_local(draft, band * capacity, error));
     const line_shape shape = shape_lines(draft, capacity);
     if (shape.vectors > capacity)
         return CLP_DECLINE(error,
                            "a line of %" PRId64 " vectors is more than a work-group's %" PRId64,
                            shape.vectors, capacity);
 
-    const int64_t rows = capacity / shape.vectors,
+    const int64_t bands = capacity / shape.vectors, down = clp_ceil_div(height->output, band),
                   across = clp_ceil_div(width->output, shape.columns);
     const int64_t fewest_taps = clp_max(2, CLP_GPU_LEAST_LOADS / draft->several);
     clp_define(draft, "TAPS_TOGETHER",
@@ -95,17 +115,20 @@ static clpool_status plan_lines(clp_draft *draft, clpool_error *error)
      * many values. */
     clp_define_size_if(draft, "MARGIN", shape.margin,
                        windows->layout[CLP_WIDTH].before_varies && width->stride > 2);
-    clp_define_size(draft, "TILE_ROWS", rows);
+    clp_define(draft, "TILE_H", band);
+    clp_define_size(draft, "TILE_BANDS", bands);
+    clp_define_divisor_if(draft, "BANDS_DOWN", down, windows->layout[CLP_HEIGHT].exists);
     clp_define_size(draft, "TILE_COLUMNS", shape.columns);
     clp_define_divisor(draft, "TILES_ACROSS", across);
     clp_define_divisor(draft, "LINE_VECTORS", shape.vectors);
     clp_define_divisor(draft, "OUT_VECTORS", shape.columns * windows->channels / draft->lanes);
     clp_compose_windows(draft);
     clp_gpu_compose(draft, part);
+    clp_add_source(draft, "gpu", "neighbours");
     clp_add_source(draft, "gpu", "lines");
+    clp_add_source(draft, "gpu", band > 1 ? "down_bands" : "down_rows");
     CLP_GPU_LAUNCH(draft, "pool",
-                   clp_ceil_div(windows->images * depth->output * height->output, rows) * across,
-                   group);
+                   clp_ceil_div(windows->images * depth->output * down, bands) * across, group);
     return CLPOOL_OK;
 }
 

@@ -32,7 +32,10 @@ static clpool_status pick_lanes(clp_draft *draft, clpool_error *error)
     CLP_TRY(clp_pick_lanes(draft, has_edges ? widest : clp_dividing_lanes(size, widest), error));
     if (!has_edges)
         draft->lanes = clp_dividing_lanes(size, draft->lanes);
-    clp_define(draft, "RAGGED", has_edges && (size | steps) % draft->lanes);
+    const bool is_ragged = has_edges && (size | steps) % draft->lanes;
+    clp_define(draft, "RAGGED", is_ragged);
+    draft->folds_lanes = reduction->along_rows && !is_ragged && draft->fold.folds_several &&
+                         !clp_layer_normalizes_codes(draft->layer);
     return clp_gpu_alignment(
         draft, is_packed && draft->lanes > 1 && (has_edges || steps % draft->lanes == 0), error);
 }

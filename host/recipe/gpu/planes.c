@@ -2,6 +2,8 @@
 #include "recipe/gpu/family.h"
 
 #define MOST_COPIES 8
+#define MOST_ROWS 4
+#define LONGEST_SHARED_WINDOW 7
 #define GROUP_STEP 32
 /* Windows in a band's span, below which its overlap with the next band wastes too many loads. */
 #define LEAST_SPANS_IN_A_ROOM 3
@@ -35,8 +37,9 @@ static int64_t dense_image(const clp_windows *windows)
     return windows->outer.axis[0].stride[CLP_INPUT] == elements ? elements : 0;
 }
 
-/* The most that fits in a room of so many elements. No slices if nothing does. */
-static chunk chunk_in(const clp_windows *windows, int64_t image, int64_t room)
+/* The most that fits in a room of so many elements. A band's slices are a multiple of `granule`,
+ * and there are none if nothing fits. */
+static chunk chunk_in(const clp_windows *windows, int64_t image, int64_t room, int64_t granule)
 {
     const clp_axis *axis = &windows->axis[outermost_axis(windows)];
     const int64_t slice = image / axis->input;
@@ -44,9 +47,11 @@ static chunk chunk_in(const clp_windows *windows, int64_t image, int64_t room)
         return (chunk){room / image, axis->output, room / image * image};
     const int64_t stride = axis->adaptive ? clp_ceil_div(axis->input, axis->output) : axis->stride;
     const int64_t spare = room / slice - axis->kernel;
-    if (spare < 0)
+    if (spare < (granule - 1) * stride)
         return (chunk){0};
-    const int64_t slices = clp_even_part(axis->output, spare / stride + 1);
+    const int64_t slices =
+        clp_even_part(clp_ceil_div(axis->output, granule), (spare / stride + 1) / granule) *
+        granule;
     return (chunk){1, slices, ((slices - 1) * stride + axis->kernel) * slice};
 }
 
@@ -86,6 +91,17 @@ static int64_t usual_group(const clp_draft *draft, int64_t copies)
     return fits ? clp_min(2 * usual, largest) : largest;
 }
 
+/* Rows whose windows share most of their taps are made together, as far as the registers allow. */
+static int64_t usual_rows(const clp_draft *draft, clp_part part)
+{
+    const clp_axis *height = &draft->geometry.windows.axis[CLP_HEIGHT];
+    if (height->adaptive || height->stride > 1 || height->kernel < 3 ||
+        height->kernel > LONGEST_SHARED_WINDOW)
+        return 1;
+    return clp_limit(clp_gpu_traits_of(draft->device).register_bytes / 4 / part.register_bytes, 1,
+                     MOST_ROWS);
+}
+
 static clpool_status plan(clp_draft *draft, clpool_error *error)
 {
     clp_windows *windows = &draft->geometry.windows;
@@ -104,7 +120,14 @@ static clpool_status plan(clp_draft *draft, clpool_error *error)
     if (group % draft->lanes)
         return CLP_DECLINE(error, "%" PRId64 " lanes do not divide the work-group", draft->lanes);
     /* A lane may start anywhere in a vector. */
-    const chunk most = chunk_in(windows, image, copies * group - (draft->lanes - 1));
+    const int64_t room = copies * group - (draft->lanes - 1);
+    const clp_part part = clp_gpu_part(draft, draft->geometry.most_elements);
+    const bool has_row_bands = outermost_axis(windows) == CLP_HEIGHT;
+    int64_t rows = usual_rows(draft, part);
+    if (has_row_bands && !chunk_in(windows, image, room, rows).slices)
+        rows = 1;
+    const int64_t granule = has_row_bands ? rows : 1;
+    const chunk most = chunk_in(windows, image, room, granule);
     if (!most.slices)
         return CLP_DECLINE(error, "a row of windows does not fit in local memory");
     CLP_TRY(clp_gpu_use_group(draft, group, error));
@@ -112,25 +135,31 @@ static clpool_status plan(clp_draft *draft, clpool_error *error)
         draft, clp_ceil_div((copies * group + 1) * CLP_GPU_VECTOR_BYTES, clp_acc_bytes(draft)),
         error));
 
-    const int64_t apart = clp_ceil_div(images, draft->lanes),
-                  slices = windows->axis[outermost_axis(windows)].output;
-    const int64_t outputs = (int64_t)draft->layer->info.output_elements / images,
-                  chunks = clp_ceil_div(slices, most.slices);
-    const int64_t each = clp_min(most.images, apart);
+    const int64_t apart = clp_ceil_div(images, draft->lanes), each = clp_min(most.images, apart);
+    const int64_t slices = windows->axis[outermost_axis(windows)].output,
+                  chunks = clp_ceil_div(slices, most.slices),
+                  down = clp_ceil_div(windows->axis[CLP_HEIGHT].output, rows);
+    const int64_t tiles = windows->axis[CLP_DEPTH].output * down * windows->axis[CLP_WIDTH].output *
+                          windows->channels;
+    clp_define(draft, "TILE_H", rows);
+    clp_define_divisor_if(draft, "TILES_DOWN", down, windows->layout[CLP_HEIGHT].exists);
     clp_define(draft, "PIXEL", windows->channels);
     clp_define(draft, "COPIES", copies);
     clp_define_size(draft, "SPAN", clp_min(most.span, each * image));
     clp_define_size(draft, "ELEMENTS", images * image);
     clp_define_size(draft, "ALL_IMAGES", images);
     clp_define_size(draft, "IMAGES_EACH", each);
-    clp_define_size(draft, "IMAGE_OUTPUTS", outputs);
-    clp_define_size(draft, "OUTPUTS_EACH", each * most.slices * (outputs / slices));
+    clp_define_size(draft, "IMAGE_TILES", tiles);
+    clp_define_size(draft, "TILES_EACH",
+                    each * clp_ceil_div(most.slices, granule) *
+                        (tiles / clp_ceil_div(slices, granule)));
     clp_define_divisor(draft, "IMAGES_APART", apart);
     clp_define_divisor(draft, "CHUNKS", chunks);
     put_images_in_lanes(windows, draft->lanes, apart);
     draft->several = 1;
     clp_compose_windows(draft);
-    clp_gpu_compose(draft, clp_gpu_part(draft, draft->geometry.most_elements));
+    clp_gpu_compose(draft, part);
+    clp_add_source(draft, "gpu", "neighbours");
     clp_add_source(draft, "gpu", "planes");
     CLP_GPU_LAUNCH(draft, "pool", clp_ceil_div(apart, each) * chunks, group);
     return CLPOOL_OK;

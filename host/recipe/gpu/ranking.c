@@ -5,15 +5,18 @@
 /* Taps of a plane: in registers, and before a team shares a window. */
 #define MOST_STRIP_TAPS 36
 #define LEAST_TEAM_TAPS 32
-/* Windows that hold each input element: before a tile's overlap with its neighbours, or a line's
- * taps, cost more than a second pass. */
+/* Windows that hold each input element: before a strip's folds, a tile's overlap with its
+ * neighbours, or a line's taps, cost more than a second pass. */
+#define MOST_STRIP_COVERS 16
 #define MOST_TILE_COVERS 256
 #define MOST_LINE_COVERS 128
 #define LEAST_WIDE_VECTORS 32
-/* Of a window that one work-item folds from local memory, and of a row that is mostly edges. */
+/* Of a window that one work-item folds from local memory, and of a row that is mostly edges.
+ * Adaptive windows hardly overlap, so long ones leave a work-group few results. */
 #define MOST_PLANE_TAPS 128
 #define LONGEST_PLANE_ROW_BYTES 64
 #define LONGEST_SHORT_ROW_BYTES 256
+#define LEAST_CYCLES 64
 
 /* Whether vectors along a row, whose offsets are multiples of `steps`, beat vectors of channels.
  * Half a vector of a longer pixel is left as it is: reshaping would cost more than it saves. */
@@ -63,12 +66,14 @@ static void rank_windows(const clp_geometry *geometry, int64_t element_bytes, cl
     const double covers = clp_overlap(height) * clp_overlap(width);
     const bool stages = traits.stages,
                has_bytes = element_bytes == 1 && geometry->windows.channels > 1;
-    if (stages && geometry->most_elements <= MOST_PLANE_TAPS &&
+    if (stages && geometry->most_elements <= MOST_PLANE_TAPS / (width->adaptive ? 2 : 1) &&
         has_odd_rows(&geometry->windows, element_bytes))
         clp_prefer(order, &clp_gpu_planes, "rows are short or odd, so each lane takes an image");
     rank_flat_windows(geometry, element_bytes, covers, stages, order);
-    if (clp_product(height->kernel, width->kernel) <=
-        (has_bytes ? clp_gpu_byte_loads(traits) : MOST_STRIP_TAPS)) {
+    const bool takes_two_passes =
+        covers > MOST_STRIP_COVERS && (stages || geometry->windows.layout[CLP_DEPTH].exists);
+    if (!takes_two_passes && clp_product(height->kernel, width->kernel) <=
+                                 (has_bytes ? clp_gpu_byte_loads(traits) : MOST_STRIP_TAPS)) {
         if (!takes_powers)
             clp_prefer(order, &clp_gpu_strip, "windows are small, so their rows stay in registers");
     } else if (covers > 4) {
@@ -95,6 +100,16 @@ static void rank_rows(const clp_reduction *reduction, int64_t element_bytes, boo
     clp_prefer(order, &clp_gpu_rows, "the innermost axis is reduced");
 }
 
+/* Whether a pixel is not whole vectors, and a run of them repays folding the lanes at its end. A
+ * pixel of over half a vector is quick to read alone. */
+static bool has_long_runs(const clp_geometry *geometry, int64_t element_bytes)
+{
+    const int64_t channels = geometry->reduction.kept.axis[0].size,
+                  widest = CLP_GPU_VECTOR_BYTES / element_bytes;
+    return channels <= MOST_FLAT_CHANNELS && channels % widest &&
+           geometry->most_elements >= (2 * channels > widest ? LEAST_CYCLES : 2) * widest;
+}
+
 void clp_rank_for_gpu(const clp_layer *layer, const clp_geometry *geometry,
                       const clp_device_facts *device, clp_ranking *order)
 {
@@ -110,14 +125,12 @@ void clp_rank_for_gpu(const clp_layer *layer, const clp_geometry *geometry,
                        "with few channels, vectors run along the width");
         clp_prefer(order, &clp_gpu_gather, "a work-item for each vector of the output");
     } else if (geometry->form == CLP_FORM_WINDOWS) {
-        rank_windows(geometry, element_bytes, clp_gpu_traits_of(device), clp_takes_powers(layer),
-                     order);
+        rank_windows(geometry, element_bytes, clp_gpu_traits_of(device),
+                     clp_takes_powers(layer) && !clp_adds_cubes(layer, geometry), order);
     } else if (reduction->along_rows) {
         rank_rows(reduction, element_bytes, stages, order);
     } else {
-        if (clp_reduces_pixels(reduction) &&
-            goes_along_rows(reduction->kept.axis[0].size, clp_outer_steps(&reduction->kept, 1),
-                            element_bytes))
+        if (clp_reduces_pixels(reduction) && has_long_runs(geometry, element_bytes))
             clp_prefer(order, &clp_gpu_pixels,
                        "few channels are kept, so several pixels share a vector");
         clp_prefer(order, &clp_gpu_columns, "the innermost axis is kept");

@@ -1,22 +1,47 @@
 /* kernels_cl/gpu/columns.cl, rows.cl, pixels.cl and short_rows.cl */
 #include "recipe/gpu/family.h"
 
+#include <stdlib.h>
+
 #define MOST_UNROLL 8
 #define WARP 32
 /* A second launch repays only a work-item with more batches of loads than this to do. */
 #define MOST_UNSPLIT_BATCHES 8
 #define PIECES_FOR_A_JOINER 4
 #define LONGEST_SHORT_ROW 256
-#define HEAVY_ACC_BYTES 64
+#define LONGEST_UNROLLED_ROW 4
+/* With fewer in a run, its last elements would be the longer chain of additions. */
+#define LEAST_RAGGED_VECTORS 3
 
-/* A state that folds several terms at once divides, or takes an exponential, once for all of them.
- */
-static clpool_status pick_unroll(clp_draft *draft, clpool_error *error)
+/* Whether the vectors beside any of the input's are its own too, so that they may be read. */
+static bool has_no_gaps(const clp_draft *draft)
 {
-    const bool takes_more =
-        draft->fold.folds_several && draft->lanes * draft->fold.work_bytes <= CLP_GPU_VECTOR_BYTES;
-    return clp_gpu_unroll(draft, takes_more ? MOST_UNROLL : CLP_GPU_LEAST_LOADS, MOST_UNROLL,
-                          error);
+    const clp_tensor *input = &draft->layer->tensors[CLP_INPUT];
+    int64_t filled = 1;
+    for (int round = 0; round < input->rank; round++)
+        for (int axis = 0; axis < input->rank; axis++)
+            filled *= llabs(input->stride[axis]) == filled ? clp_max(input->size[axis], 1) : 1;
+    return filled == input->span;
+}
+
+/* Settles the lanes and the loads in flight, for vectors that start at multiples of `steps`. If
+ * they `may_straddle`, they stay at their widest and are shifted into place. */
+static clpool_status pick_vectors(clp_draft *draft, int64_t widest, int64_t steps,
+                                  bool may_straddle, clpool_error *error)
+{
+    const bool is_packed = widest > 1;
+    may_straddle &= has_no_gaps(draft);
+    CLP_TRY(
+        clp_pick_lanes(draft, may_straddle ? widest : clp_dividing_lanes(steps, widest), error));
+    draft->lanes = clp_min(draft->lanes, widest);
+    draft->shifts = may_straddle && steps % draft->lanes && draft->lanes * draft->element_bytes >= 4;
+    draft->lanes = draft->shifts ? draft->lanes : clp_dividing_lanes(steps, draft->lanes);
+    CLP_TRY(clp_gpu_alignment(draft, is_packed && draft->lanes > 1 && !draft->shifts, error));
+    /* A state that folds several terms at once divides, or takes an exponential, once for all. */
+    const bool takes_more = draft->fold.folds_several && !draft->shifts &&
+                            draft->lanes * draft->fold.work_bytes <= CLP_GPU_VECTOR_BYTES;
+    return clp_gpu_unroll(draft, takes_more ? MOST_UNROLL : CLP_GPU_LEAST_LOADS,
+                          draft->shifts ? CLP_GPU_LEAST_LOADS : MOST_UNROLL, error);
 }
 
 /* Each slot's pieces get as many work-items as they can keep busy. */
@@ -34,12 +59,28 @@ static clpool_status add_join(clp_draft *draft, clpool_error *error)
     return clp_use_local(draft, group, error);
 }
 
+static void add_shifting(clp_draft *draft)
+{
+    const clp_tensor *input = &draft->layer->tensors[CLP_INPUT];
+    const clp_dimension *column = &draft->geometry.reduction.kept.axis[0];
+    const bool may_be_short = draft->recipe->choice.variant == &clp_gpu_columns &&
+                              (column->holds_batch || column->size < draft->lanes);
+    clp_define_size_if(draft, "USED_LANES",
+                       may_be_short ? clp_min(column->size, draft->lanes) : draft->lanes,
+                       may_be_short);
+    clp_define_size(draft, "FIRST_COVERED", input->lowest + draft->lanes - 1);
+    clp_define_size(draft, "LAST_COVERED", input->lowest + input->span - 2 * draft->lanes);
+    clp_add_source(draft, "gpu", "shifted");
+}
+
 /* There are `count` teams, with `steps` each. */
 static clpool_status finish_plan(clp_draft *draft, const char *skeleton, clp_teams teams,
                                  int64_t count, int64_t steps, clpool_error *error)
 {
     CLP_TRY(clp_use_local(draft, teams.group, error));
     const int64_t groups = clp_gpu_compose_teams(draft, teams, count, steps, MOST_UNSPLIT_BATCHES);
+    if (draft->shifts)
+        add_shifting(draft);
     clp_add_source(draft, "gpu", "pieces");
     if (draft->recipe->choice.variant == &clp_gpu_pixels)
         clp_add_source(draft, "gpu", "cycles");
@@ -54,26 +95,17 @@ static clpool_status plan_columns(clp_draft *draft, clpool_error *error)
     const clp_dimension *column = &reduction->kept.axis[0];
     if (reduction->along_rows)
         return CLP_DECLINE(error, "the innermost axis is reduced, not kept");
-    const bool is_packed = column->stride[CLP_INPUT] == 1;
-    const int64_t widest = is_packed && reduction->count ? clp_gpu_lanes(draft) : 1;
+    const bool is_packed = column->stride[CLP_INPUT] == 1 && reduction->count;
     /* Columns that grow with the batch are never taken to align, so that batches share a program.
      */
     const int64_t steps = column->holds_batch
                               ? 1
                               : column->size | clp_outer_steps(&reduction->kept, 1) |
                                     clp_outer_steps(&reduction->reduced, 0);
-    const bool may_straddle = column->holds_batch || (!draft->device->needs_aligned_loads &&
-                                                      column->size >= WARP * widest);
-    /* Unaligned vectors take more registers, which the largest accumulators do not leave. */
-    const bool is_heavy = widest * draft->fold.fields * draft->fold.work_bytes > HEAVY_ACC_BYTES;
-    const int64_t straddling = is_heavy && !column->holds_batch ? widest / 2 : widest;
-    CLP_TRY(clp_pick_lanes(
-        draft, clp_max(clp_dividing_lanes(steps, widest), may_straddle ? straddling : 1), error));
-    if (column->size < draft->lanes)
-        draft->lanes = 1;
-    CLP_TRY(clp_gpu_alignment(draft, is_packed && draft->lanes > 1 && steps % draft->lanes == 0,
-                              error));
-    CLP_TRY(pick_unroll(draft, error));
+    const int64_t widest = is_packed ? clp_gpu_lanes(draft) : 1;
+    CLP_TRY(pick_vectors(
+        draft, column->holds_batch ? widest : clp_min(widest, clp_ceil_pow2(column->size)), steps,
+        true, error));
 
     const int64_t line = clp_min(clp_gpu_line(draft), WARP);
     const int64_t block = clp_limit(clp_ceil_div(column->size, draft->lanes), 1, line);
@@ -96,15 +128,17 @@ static clpool_status plan_rows(clp_draft *draft, clpool_error *error)
     const int64_t steps = many_runs ? run->size | clp_outer_steps(&reduction->kept, 0) |
                                           clp_outer_steps(&reduction->reduced, 1)
                                     : 0;
-    CLP_TRY(clp_pick_lanes(draft, is_packed ? clp_dividing_lanes(steps, clp_gpu_lanes(draft)) : 1,
-                           error));
-    draft->lanes = clp_dividing_lanes(many_runs ? run->size : 0, draft->lanes);
-    CLP_TRY(clp_gpu_alignment(draft, is_packed && draft->lanes > 1 && steps % draft->lanes == 0,
-                              error));
-    CLP_TRY(pick_unroll(draft, error));
+    const int64_t widest = is_packed ? clp_gpu_lanes(draft) : 1;
+    /* Positions must rise evenly from vector to vector. */
+    CLP_TRY(pick_vectors(draft, widest, steps,
+                         !draft->fold.ranks && run->size >= LEAST_RAGGED_VECTORS * widest, error));
+    draft->folds_lanes = draft->fold.folds_several && !draft->fold.ranks && draft->lanes > 1;
+    const int64_t vectors = run->size / draft->lanes;
+    clp_define_divisor_if(draft, "RUN_VECTORS", many_runs ? vectors : 1, many_runs);
+    clp_define(draft, "RAGGED_RUNS", draft->shifts);
     const clp_team_request request = {.count = reduction->outputs,
-                                      .steps = reduction->count / draft->lanes,
-                                      .least_size = WARP,
+                                      .steps = clp_axes_size(&reduction->reduced, 1) * vectors,
+                                      .least_size = clp_min(clp_gpu_line(draft), WARP),
                                       .least_block = 1};
     clp_teams teams;
     CLP_TRY(clp_gpu_teams(draft, &request, &teams, error));
@@ -124,10 +158,7 @@ static clpool_status plan_pixels(clp_draft *draft, clpool_error *error)
     const int64_t room = clp_gpu_traits_of(draft->device).register_bytes / 4;
     const int64_t widest =
         draft->fold.ranks ? clp_floor_pow2(room / (3 * draft->fold.work_bytes)) : room;
-    CLP_TRY(clp_pick_lanes(draft, clp_dividing_lanes(steps, clp_min(widest, clp_gpu_lanes(draft))),
-                           error));
-    CLP_TRY(clp_gpu_alignment(draft, draft->lanes > 1 && steps % draft->lanes == 0, error));
-    CLP_TRY(pick_unroll(draft, error));
+    CLP_TRY(pick_vectors(draft, clp_min(widest, clp_gpu_lanes(draft)), steps, true, error));
     const int64_t rows = clp_axes_size(&reduction->kept, 1),
                   cycles = reduction->count / clp_cycle_pixels(channels, draft->lanes);
     clp_teams teams;
@@ -164,6 +195,7 @@ static clpool_status plan_short_rows(clp_draft *draft, clpool_error *error)
     const int64_t block = clp_min(copies * group / length, filling / in_a_copy) * in_a_copy;
     clp_define(draft, "COPIES", copies);
     clp_define_size(draft, "BLOCK", block);
+    clp_define_size_if(draft, "ROW_LENGTH", length, length > LONGEST_UNROLLED_ROW);
     clp_compose_reduction(draft, 1, 1);
     clp_gpu_compose(draft, clp_gpu_part(draft, draft->several));
     clp_add_source(draft, "gpu", "batch");

@@ -4,6 +4,8 @@
 
 /* A member with more batches of loads than this to do gets help, even on a full device. */
 #define MOST_BATCHES 16
+#define FEW_BATCHES 4
+#define HEAVY_ACC_BYTES 64
 #define LEAST_BATCHES_IN_A_PIECE 2
 /* What one tier of a cascade can add up. More tiers would take registers. */
 #define MOST_ROUNDED_BATCHES 64
@@ -13,13 +15,18 @@
 static int64_t usual_size(const clp_draft *draft, const clp_team_request *request, int64_t width,
                           int64_t most)
 {
-    const int64_t wanted =
-        draft->device->compute_units * clp_gpu_traits_of(draft->device).items_per_unit;
+    /* Fewer work-items with large accumulators fit, and their teams take longer to fold. */
+    const int64_t wanted = draft->device->compute_units *
+                           clp_gpu_traits_of(draft->device).items_per_unit /
+                           (clp_acc_bytes(draft) >= HEAVY_ACC_BYTES ? 2 : 1);
     int64_t size = 1;
     for (; 2 * size <= most; size *= 2) {
         const int64_t batches = clp_ceil_div(request->steps, size * draft->several);
         const bool fills = clp_product(request->count, size * width) >= wanted;
-        if (batches <= 1 || (size >= request->least_size && fills && batches <= MOST_BATCHES))
+        /* Where a combine is dear, a short fold does not repay one for each member of a line. */
+        const bool is_enough = size >= request->least_size ||
+                               (draft->fold.folds_several && size > 1 && batches <= FEW_BATCHES);
+        if (batches <= 1 || (is_enough && fills && batches <= MOST_BATCHES))
             break;
     }
     return size;

@@ -58,24 +58,13 @@ static clpool_status plan_team(clp_draft *draft, clpool_error *error)
     return finish_teams(draft, teams, false, error);
 }
 
-static bool overlaps(const clp_axis *axis)
-{
-    return axis->dilation == 1 && axis->stride < axis->kernel;
-}
-
-/* LINES in strip.cl. */
-static int64_t lines_read(const clp_axis *axis, int64_t outputs)
-{
-    return (outputs - 1) * (overlaps(axis) ? axis->stride : axis->kernel) + axis->kernel;
-}
-
 /* As many outputs along `axis` as the registers hold. Windows that share nothing need only enough
  * to keep loads in flight, and a tensor that would not fill the device takes one. */
 static int64_t usual_outputs(const clp_draft *draft, const clp_axis *axis, const clp_axis *other,
                              clp_part part)
 {
     const clp_gpu_traits traits = clp_gpu_traits_of(draft->device);
-    const int64_t most_loads = !overlaps(axis)                           ? CLP_GPU_LEAST_LOADS
+    const int64_t most_loads = !clp_shares_taps(axis)                    ? CLP_GPU_LEAST_LOADS
                                : part.register_bytes >= HEAVY_PART_BYTES ? USUAL_STRIP_LOADS / 2
                                : part.is_busy ? clp_gpu_byte_loads(traits)
                                               : USUAL_STRIP_LOADS;
@@ -83,7 +72,7 @@ static int64_t usual_outputs(const clp_draft *draft, const clp_axis *axis, const
     const int64_t room =
         traits.register_bytes / 4 / (draft->geometry.windows.layout[CLP_DEPTH].exists + 1);
     int64_t outputs = clp_limit(room / part.register_bytes, 1, MOST_OUTPUTS);
-    while (outputs > 1 && clp_product(lines_read(axis, outputs), other->kernel) > most_loads)
+    while (outputs > 1 && clp_product(clp_lines_read(axis, outputs), other->kernel) > most_loads)
         outputs /= 2;
     const int64_t groups = output_vectors(draft) / outputs / traits.group;
     if (groups < LEAST_GROUPS_PER_UNIT * draft->device->compute_units)
@@ -114,7 +103,7 @@ static clpool_status plan_strip(clp_draft *draft, clpool_error *error)
                                      goes_down ? usual_outputs(draft, height, width, part) : 1);
     const int64_t columns = clp_knob_or(draft, CLP_KNOB_TILE_W,
                                         goes_down ? 1 : usual_outputs(draft, width, height, part));
-    const int64_t loads = clp_product(lines_read(height, rows), lines_read(width, columns));
+    const int64_t loads = clp_product(clp_lines_read(height, rows), clp_lines_read(width, columns));
     if (loads > MOST_STRIP_LOADS || rows * columns > 2 * MOST_OUTPUTS)
         return CLP_DECLINE(
             error, "%" PRId64 " outputs from %" PRId64 " loads are too many for a work-item",
@@ -128,7 +117,8 @@ static clpool_status plan_strip(clp_draft *draft, clpool_error *error)
     const int64_t vectors = windows->channels / draft->lanes, line = clp_gpu_line(draft);
     const int64_t down = clp_ceil_div(height->output, rows),
                   across = clp_ceil_div(width->output, columns);
-    clp_define(draft, "BLOCK", overlaps(width) && vectors % line == 0 ? line : clp_max(vectors, 1));
+    clp_define(draft, "BLOCK",
+               clp_shares_taps(width) && vectors % line == 0 ? line : clp_max(vectors, 1));
     define_each(draft, "LOAD", loads);
     define_each(draft, "OUTPUT", rows * columns);
     clp_define(draft, "TILE_H", rows);
@@ -137,6 +127,7 @@ static clpool_status plan_strip(clp_draft *draft, clpool_error *error)
     clp_define_divisor(draft, "TILES_ACROSS", across);
     clp_compose_windows(draft);
     clp_gpu_compose(draft, part);
+    clp_add_source(draft, "gpu", "neighbours");
     clp_add_source(draft, "gpu", "strip");
     CLP_GPU_LAUNCH(draft, "pool",
                    clp_ceil_div(windows->images * depth->output * down * across * vectors, group),

@@ -127,6 +127,7 @@ static void define_arithmetic(clp_draft *draft)
     const clp_layer *layer = draft->layer;
     clp_define(draft, "LANES", draft->lanes);
     clp_define(draft, "SEVERAL", draft->several);
+    clp_define(draft, "FOLDS_LANES", draft->folds_lanes);
     clp_define(draft, "FIELDS", draft->fold.fields);
     clp_define(draft, "USES_DOUBLES", draft->fold.uses_doubles);
     clp_define_text(draft, "REAL", layer->is_wide ? "double" : "float");
@@ -154,6 +155,7 @@ static void define_power(clp_draft *draft)
 {
     const clp_layer *layer = draft->layer;
     const char *suffix = layer->is_wide ? "L" : "";
+    clp_define(draft, "SCALES_POWERS", draft->fold.scales_powers);
     clp_define(draft, "WHOLE_P",
                layer->p == floor(layer->p) && layer->p <= LARGEST_WHOLE_P ? (int64_t)layer->p : 0);
     clp_text_add(&draft->constants,

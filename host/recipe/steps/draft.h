@@ -27,6 +27,7 @@ typedef struct clp_fold {
     bool counts_present;     /* see common/presence.cl */
     bool keeps_range, lifts; /* see range/units.cl */
     bool divides_in_doubles; /* see results/wide_average.cl */
+    bool scales_powers;      /* see states/scaled_powers.cl and wide_powers.cl */
     bool uses_math, uses_doubles;
 } clp_fold;
 
@@ -36,7 +37,8 @@ struct clp_draft {
     clp_geometry geometry;
     clp_fold fold;
     bool needs_long_offsets;
-    bool has_phase; /* see clp_run_lanes_across */
+    bool has_phase;           /* see clp_run_lanes_across */
+    bool folds_lanes, shifts; /* see kernels_cl/gpu/batch.cl and shifted.cl */
     int64_t element_bytes;
     int64_t lanes;
     int64_t several;              /* the most vectors that a skeleton folds at once */
@@ -147,6 +149,8 @@ clp_fold clp_fold_of(const clp_draft *draft);
 bool clp_needs_doubles(const clp_layer *layer);
 /* An lp_pool that is neither a sum of magnitudes nor one of squares. */
 bool clp_takes_powers(const clp_layer *layer);
+/* One of those whose windows a GPU adds up as plain cubes all the same. */
+bool clp_adds_cubes(const clp_layer *layer, const clp_geometry *geometry);
 /* The kernel's EXACT: an integer type that holds a sum of codes less their zero points. */
 const char *clp_exact_type(const clp_draft *draft);
 /* A window's float sum whose longest chain of additions is this long may need a careful state. */

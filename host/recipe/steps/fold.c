@@ -107,7 +107,12 @@ static const char *result_of_codes(const clp_draft *draft, clp_fold *fold)
     const bool has_many = !has_few_outputs(draft);
     const bool is_small = has_many && clp_product(draft->geometry.most_counted,
                                                   largest_code(layer->problem.type)) <= 9 << 15;
-    if (clp_layer_is(layer, CLP_AVERAGES) && is_small && !clp_layer_requantizes(layer) &&
+    /* A CPU's widest vectors have no high half of a product. */
+    const bool scales_bytes = !clp_is_cpu_family(draft) && draft->element_bytes == 1 &&
+                              clp_type(clp_result_type(layer))->size == 1 &&
+                              draft->geometry.most_counted <= FEW_OUTPUTS;
+    if (clp_layer_is(layer, CLP_AVERAGES) && is_small &&
+        (scales_bytes || !clp_layer_requantizes(layer)) &&
         (round == CLPOOL_ROUND_AWAY || round == CLPOOL_ROUND_ZERO))
         return "small_average";
     const double ratio = (double)layer->in_quant.scale / layer->out_quant.scale;
@@ -145,6 +150,11 @@ bool clp_takes_powers(const clp_layer *layer)
     return layer->problem.op == CLPOOL_OP_LP_POOL && layer->p != 1 && layer->p != 2;
 }
 
+bool clp_adds_cubes(const clp_layer *layer, const clp_geometry *geometry)
+{
+    return clp_takes_powers(layer) && layer->p == 3 && geometry->form == CLP_FORM_WINDOWS;
+}
+
 static void fold_powers(const clp_draft *draft, clp_fold *fold)
 {
     const double p = draft->layer->p;
@@ -166,7 +176,7 @@ static bool may_leave_range(const clp_draft *draft, const clp_fold *fold)
     const clp_layer *layer = draft->layer;
     const clpool_problem *problem = &layer->problem;
     const clp_state state = layer->op->state;
-    if ((state != CLP_STATE_SUM && state != CLP_STATE_MOMENTS) || clp_takes_powers(layer))
+    if ((state != CLP_STATE_SUM && state != CLP_STATE_MOMENTS) || fold->scales_powers)
         return false;
     if (clp_layer_is(layer, CLP_GOES_BACK) &&
         (problem->op == CLPOOL_OP_MAX_UNPOOL || draft->geometry.most_elements == 1))
@@ -202,13 +212,15 @@ static void fold_reals(const clp_draft *draft, clp_fold *fold)
     fold->folds_several = state == CLP_STATE_MOMENTS || state == CLP_STATE_EXPONENTIALS;
     fold->uses_math = state == CLP_STATE_EXPONENTIALS || problem->op == CLPOOL_OP_LOG_SUM;
     fold->gives_logits = state == CLP_STATE_EXPONENTIALS && clp_layer_is(layer, CLP_NORMALIZES);
+    fold->scales_powers = clp_takes_powers(layer) &&
+                          (clp_is_cpu_family(draft) || !clp_adds_cubes(layer, &draft->geometry));
     fold->keeps_range = may_leave_range(draft, fold);
     fold->lifts = fold->keeps_range && may_cancel_to_zero(layer);
     if (state == CLP_STATE_PRODUCT) {
         const bool is_long = layer->is_wide || draft->geometry.most_elements >= 1 << 23;
         set_state(fold, "scaled_product", 2);
         set_work(fold, is_long ? "long" : "int", is_long ? 8 : 4);
-    } else if (clp_takes_powers(layer)) {
+    } else if (fold->scales_powers) {
         fold_powers(draft, fold);
     }
 }
@@ -300,7 +312,7 @@ void clp_fold_for_chain(clp_draft *draft, int64_t chain)
     clp_fold *fold = &draft->fold;
     if (!fold->rounds || chain <= CLP_SAFE_CHAIN)
         return;
-    if (clp_takes_powers(draft->layer)) {
+    if (fold->scales_powers) {
         fold->fields = 3;
     } else if (has_cheap_doubles(draft) && !draft->layer->is_wide) {
         set_work(fold, "double", 8);
