@@ -102,8 +102,10 @@ clpool = executable(
 subdir('integrations')
 subdir('packaging')
 if not meson.is_subproject()
-  subdir('tuning/peers')
-  subdir('tuning/gpu/driver')
+  if system == 'linux'
+    subdir('tuning/peers')
+    subdir('tuning/gpu/driver')
+  endif
   subdir('examples')
   subdir('tests')
 endif

@@ -3,7 +3,7 @@ example_env = {
   'XDG_CACHE_HOME': meson.current_build_dir() / 'cache',
   'XDG_DATA_HOME': meson.current_build_dir() / 'data',
 }
-foreach name : ['one_call', 'own_queue']
+foreach name : ['one_call'] + (opencl.found() ? ['own_queue'] : [])
   example = executable(name, name + '.c', dependencies: clpool_dep)
   test(name, example, env: example_env, suite: 'examples', timeout: 300)
 endforeach

@@ -53,6 +53,12 @@ need_conda() {
     "$conda" create -q -y -p "$tools/$name" --override-channels -c conda-forge "$@" >/dev/null
 }
 
+# quietly COMMAND...: shows its output only if it fails.
+quietly() {
+    local log
+    log=$("$@" 2>&1) || die "$log"$'\n'"failed: $*"
+}
+
 # configure FOLDER [MESON_OPTION...]
 configure() {
     local folder=$1 log

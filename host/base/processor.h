@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#if defined(_MSC_VER) && defined(_M_X64)
+#if defined(_WIN32) && defined(_M_X64)
 #include <intrin.h>
 #elif defined(__x86_64__)
 #include <cpuid.h>
@@ -14,7 +14,7 @@
 static inline bool clp_has_vpclmulqdq(void)
 {
     unsigned words[4] = {0};
-#if defined(_MSC_VER) && defined(_M_X64)
+#if defined(_WIN32) && defined(_M_X64)
     __cpuidex((int *)words, 7, 0);
 #elif defined(__x86_64__)
     __get_cpuid_count(7, 0, &words[0], &words[1], &words[2], &words[3]);

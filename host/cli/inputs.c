@@ -37,6 +37,7 @@ void clp_input_close(clp_input *input)
 {
     if (input->file)
         fclose(input->file);
+    input->file = NULL;
 }
 
 clpool_status clp_operand_named(const char *given, bool is_saved, clp_role *role,

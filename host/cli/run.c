@@ -116,6 +116,8 @@ static clpool_status load_tensors(job *run, clpool_error *error)
         if (tensor->is_written)
             continue;
         CLP_TRY(clp_input_read(&run->inputs[role], staged->dense, error));
+        /* A result may replace this file, which Windows refuses while it is open. */
+        clp_input_close(&run->inputs[role]);
         clp_staged_spread(tensor, staged);
     }
     run->tensors = clp_tensors_at(origins);

@@ -30,9 +30,8 @@ static clpool_status check_header(const json_t *document, const char *name, clpo
                       FORMAT_NAME);
     if (version > CLP_TUNING_VERSION)
         return REFUSE(error, name,
-                      "has version %" JSON_INTEGER_FORMAT
-                      ", from a newer clpool: this one reads %d",
-                      version, CLP_TUNING_VERSION);
+                      "has version %lld, from a newer clpool: this one reads %d",
+                      (long long)version, CLP_TUNING_VERSION);
     if (version < 1)
         return REFUSE(error, name, "is damaged: %s", "\"version\" is not a positive integer");
     if (!json_is_array(clp_document_entries(document)))

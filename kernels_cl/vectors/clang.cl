@@ -100,5 +100,9 @@ typedef uchar byte_pairs_t __attribute__((ext_vector_type(32)));
         else                                                                                       \
             STORE(global, T, at, vector);                                                          \
     } while (0)
+#ifdef __SSE__
 #define FINISH_STORES __builtin_ia32_sfence()
+#else
+#define FINISH_STORES __atomic_thread_fence(__ATOMIC_SEQ_CST)
+#endif
 #endif

@@ -4,10 +4,6 @@ need_packages git cmake xz-utils man-db
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-quietly() {
-    local log
-    log=$("$@" 2>&1) || die "$log"$'\n'"failed: $*"
-}
 needs_libclpool() { [[ $(readelf --dynamic "$1") == *'[libclpool.so.'[0-9]* ]]; }
 
 # `meson dist` and wraps take a commit, so make one of the files as they are now.

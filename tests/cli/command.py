@@ -10,9 +10,14 @@ from pathlib import Path
 import numpy as np
 
 CLPOOL = os.path.abspath(os.environ["CLPOOL"])
+# Such as Wine, for a command that is built for another system.
+RUNNER = [runner] if (runner := os.environ.get("CLPOOL_RUNNER")) else []
 COPY = "max axes=none"
 # Sanitizers reserve terabytes of address space.
-MEMORY_CAP = {} if os.environ.get("SANITIZED") == "true" else {resource.RLIMIT_AS: 1 << 30}
+MEMORY_CAP = {} if os.environ.get("SANITIZED") == "true" or RUNNER else {resource.RLIMIT_AS: 1 << 30}
+
+
+needs_unix = unittest.skipIf(RUNNER, "it needs signals, links, modes or devices as on Unix")
 
 
 class CommandTest(unittest.TestCase):
@@ -30,7 +35,7 @@ class CommandTest(unittest.TestCase):
                 resource.setrlimit(kind, (limit, limit))
 
         done = subprocess.run(
-            [program, *words],
+            [*RUNNER, program, *words],
             **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options},
             env={**os.environ, **(env or {})},
             preexec_fn=set_limits,

@@ -11,7 +11,7 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from command import CLPOOL, COPY, CommandTest
+from command import CLPOOL, COPY, CommandTest, needs_unix
 
 VALUES = np.arange(64, dtype="u1").reshape(1, 64, 1)
 POSITIONS = "max_pool kernel=1 indices=1"
@@ -40,6 +40,7 @@ class Failing(OutputTest):
         self.run_file(POSITIONS, "--indices", ".", status=2, says="Is a directory")
         self.run_file(POSITIONS, "--indices", "new/", status=2, says="Is a directory")
 
+    @needs_unix
     def test_indices_that_outgrow_the_disk(self):
         room_for_the_output_alone = {resource.RLIMIT_FSIZE: 300}
         words = ["--indices", "idx.npy"]
@@ -77,6 +78,7 @@ class Failing(OutputTest):
         self.run_file(COPY, status=2, says="Permission denied")
 
 
+@needs_unix
 class Interrupted(OutputTest):
     def start_and_wait_for_the_hidden_file(self, *before):
         """The indices go to a pipe that no one reads, so the command stops after it has staged."""
@@ -112,6 +114,7 @@ class Interrupted(OutputTest):
 
 
 class Succeeding(OutputTest):
+    @needs_unix
     def test_a_replaced_file_keeps_its_mode_and_a_new_one_follows_umask(self):
         Path("out.npy").chmod(0o604)
         self.run_file(POSITIONS, "--indices", "idx.npy", umask=0o027)
@@ -123,6 +126,7 @@ class Succeeding(OutputTest):
         self.run_file("max", output="in.npy")
         self.assert_same(np.load("in.npy"), np.array(63, "u1"))
 
+    @needs_unix
     def test_links_are_followed_and_kept(self):
         os.mkdir("links")
         for target in ["out.npy", "new.npy"]:
@@ -133,6 +137,7 @@ class Succeeding(OutputTest):
         os.symlink("loop", "loop")
         self.run_file(COPY, output="loop", status=2, says="symbolic links")
 
+    @needs_unix
     def test_a_named_pipe_stays_one(self):
         os.mkfifo("pipe")
         with open(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
@@ -142,9 +147,10 @@ class Succeeding(OutputTest):
 
     def test_standard_output_holds_the_array_alone(self):
         self.run_file(COPY)
-        done = self.run_file(COPY, "--verify", output="/dev/stdout", says="verified")
+        done = self.run_file(COPY, "--verify", output="-", says="verified")
         self.assertEqual(done.stdout, Path("out.npy").read_bytes())
 
+    @needs_unix
     def test_standard_output_may_append_to_a_file(self):
         with open("out.npy", "ab") as file:
             self.run_file(COPY, output="/dev/stdout", stdout=file)

@@ -59,7 +59,7 @@ class Usage(CommandTest):
     def test_a_bad_problem_is_refused_before_a_device_is_sought(self):
         options = {"status": 2, "env": self.without_driver(), "limits": MEMORY_CAP}
         self.clpool("explain", "--device", "opencl", MEAN + " axis=1", says="'axis'", **options)
-        self.clpool("explain", "--device", "opencl", MEAN + " " * 100000, says="4095", **options)
+        self.clpool("explain", "--device", "opencl", MEAN + " " * 10000, says="4095", **options)
 
     def test_every_command_warns_of_a_doubtful_problem(self):
         pitched = "sum type=f32 shape=9 in_pitch=9"

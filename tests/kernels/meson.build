@@ -52,7 +52,7 @@ endforeach
 # PoCL runs a work-group's items in turn, which can hide a missing barrier. Oclgrind exits with 0
 # whatever it reports, so a wrapper reads its log.
 oclgrind = find_program('oclgrind', required: false)
-if oclgrind.found()
+if oclgrind.found() and is_linux
   test(
     'variants_under_oclgrind',
     find_program('under_oclgrind.sh'),

@@ -5,6 +5,9 @@ test(
   suite: 'measure',
   timeout: 300,
 )
+if not is_linux
+  subdir_done()
+endif
 test(
   'bench_command',
   python,

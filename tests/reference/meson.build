@@ -14,7 +14,7 @@ test(
 )
 
 # A sanitized library cannot be loaded into an ordinary Python.
-if get_option('b_sanitize') == 'none'
+if get_option('b_sanitize') == 'none' and not meson.is_cross_build()
   test(
     'reference_fractions',
     python,

@@ -3,10 +3,16 @@
 #include "reference/reference.h"
 #include "reference/sample.h"
 
-#include <ftw.h>
+#include <sys/stat.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#ifdef _WIN32
+#define TEMPORARY_FOLDER "."
+#else
+#define TEMPORARY_FOLDER "/tmp"
+#endif
 
 char test_folder[PATH_MAX / 2];
 
@@ -23,19 +29,13 @@ static void make_folder(void)
 {
     const char *temporary = getenv("TMPDIR");
     snprintf(test_folder, sizeof test_folder, "%s/clpool-test-XXXXXX",
-             temporary ? temporary : "/tmp");
-    ck_assert_ptr_nonnull(mkdtemp(test_folder));
-}
-
-static int remove_visited(const char *path, const struct stat *facts, int kind, struct FTW *walk)
-{
-    (void)facts, (void)kind, (void)walk;
-    return remove(path);
+             temporary ? temporary : TEMPORARY_FOLDER);
+    make_unique_folder(test_folder);
 }
 
 static void remove_folder(void)
 {
-    ck_assert_int_eq(nftw(test_folder, remove_visited, 8, FTW_DEPTH | FTW_PHYS), 0);
+    remove_whole_folder(test_folder);
 }
 
 TCase *add_folder_case(Suite *suite, const char *name)
@@ -51,6 +51,7 @@ const char *in_test_folder(char path[PATH_MAX], const char *name)
     return path;
 }
 
+#ifndef _WIN32
 void use_only_pocl(const char *devices)
 {
     const char *vendor = "/etc/OpenCL/vendors/pocl.icd";
@@ -61,6 +62,17 @@ void use_only_pocl(const char *devices)
     setenv("OCL_ICD_VENDORS", folder, 1);
     unsetenv("OCL_ICD_FILENAMES");
     setenv("POCL_DEVICES", devices, 1);
+}
+#endif
+
+static void reset_shim(void)
+{
+    shim = (shim_state){0};
+}
+
+__attribute__((constructor)) static void ask_for_resets(void)
+{
+    reset_for_test = reset_shim;
 }
 
 clpool_device_info device_at(size_t index)

@@ -24,10 +24,11 @@ harness_dep = declare_dependency(
   dependencies: test_dep,
 )
 
-foreach name : [
-  'buffers', 'compiling', 'contexts', 'copies', 'devices', 'disk_cache', 'events', 'faults', 'grids',
-  'host_memory', 'huge', 'lifetimes', 'limits', 'operands', 'overlap', 'pocl', 'programs', 'threads',
-] + (clblast.found() ? ['clblast'] : [])
+names = ['buffers', 'copies', 'events', 'faults', 'grids', 'host_memory', 'huge', 'limits', 'operands', 'overlap']
+if is_linux
+  names += ['compiling', 'contexts', 'devices', 'disk_cache', 'lifetimes', 'pocl', 'programs', 'threads']
+endif
+foreach name : names + (clblast.found() ? ['clblast'] : [])
   test(
     name,
     executable('test_' + name, name + '.c', dependencies: harness_dep),

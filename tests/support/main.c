@@ -3,10 +3,14 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
+void (*reset_for_test)(void);
+
 TCase *add_case(Suite *suite, const char *name)
 {
     TCase *tests = tcase_create(name);
     tcase_set_timeout(tests, 900);
+    if (reset_for_test)
+        tcase_add_checked_fixture(tests, reset_for_test, NULL);
     suite_add_tcase(suite, tests);
     return tests;
 }

@@ -11,6 +11,13 @@ Suite *make_suite(void);
 /* A case of the suite, with a time limit that leaves room for compiling kernels. */
 TCase *add_case(Suite *suite, const char *name);
 
+/* Replaces the six Xs that end the path, as mkdtemp does. */
+void make_unique_folder(char *path);
+void remove_whole_folder(const char *path);
+
+/* If it is set, it runs before each test. Windows has no fork to undo what the last one did. */
+extern void (*reset_for_test)(void);
+
 /* `call` reports into a clpool_error named `error`, which this macro declares. */
 #define ASSERT_OK(call)                                                                            \
     do {                                                                                           \

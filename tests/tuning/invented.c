@@ -1,6 +1,5 @@
 #include "invented.h"
 
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -41,30 +40,26 @@ void enter_empty_folder(void)
 {
     *warnings = '\0';
     snprintf(folder, sizeof folder, "tuning-XXXXXX");
-    ck_assert(mkdtemp(folder) && chdir(folder) == 0);
-}
-
-static int remove_one(const char *path, const struct stat *facts, int kind, struct FTW *place)
-{
-    (void)facts, (void)kind, (void)place;
-    return remove(path);
+    make_unique_folder(folder);
+    ck_assert(chdir(folder) == 0);
 }
 
 void leave_folder(void)
 {
-    ck_assert(chdir("..") == 0 && nftw(folder, remove_one, 8, FTW_DEPTH | FTW_PHYS) == 0);
+    ck_assert(chdir("..") == 0);
+    remove_whole_folder(folder);
 }
 
 void write_file(const char *path, const char *text)
 {
-    FILE *file = fopen(path, "w");
+    FILE *file = fopen(path, "wb");
     ck_assert(file && fputs(text, file) >= 0 && fclose(file) == 0);
 }
 
 const char *read_file(const char *path)
 {
     static char text[1 << 18];
-    FILE *file = fopen(path, "r");
+    FILE *file = fopen(path, "rb");
     ck_assert_msg(file, "cannot open %s", path);
     text[fread(text, 1, sizeof text - 1, file)] = '\0';
     fclose(file);

@@ -7,7 +7,7 @@ tuning_support = static_library('tuning_support', 'invented.c', 'simulator.c', d
 tuning_program = {'c_args': tuning_args, 'link_with': tuning_support, 'dependencies': test_dep}
 tuning_test = {'env': test_env, 'suite': 'tuning', 'timeout': 900}
 
-foreach name : ['document', 'lookup', 'search', 'saving']
+foreach name : ['document', 'lookup', 'search'] + (is_linux ? ['saving'] : [])
   program = executable('test_' + name, 'test_@0@.c'.format(name), kwargs: tuning_program)
   test('tuning_' + name, program, kwargs: tuning_test)
 endforeach
@@ -27,6 +27,10 @@ program = executable(
   kwargs: tuning_program,
 )
 test('tuning_device', program, kwargs: tuning_test)
+
+if not is_linux
+  subdir_done()
+endif
 
 clpool_on_stuck_device = executable(
   'clpool-on-stuck-device',

@@ -3,8 +3,15 @@
 #include "base/error.h"
 #include "reference/sample.h"
 
+#include <stdlib.h>
 #include <math.h>
 #include <signal.h>
+
+#ifdef SIGKILL
+#define DIE_AT_ONCE raise(SIGKILL)
+#else
+#define DIE_AT_ONCE abort()
+#endif
 
 static double cost_of(const simulator *device, const clp_choice *choice)
 {
@@ -52,7 +59,7 @@ static clp_outcome admit(void *self, const clp_choice *choice, clp_racer *racer,
     if (is_lost(device))
         fate = CLP_TRIAL_LAUNCH_FAILED;
     if (fate == CLP_TRIAL_INTERRUPTED)
-        raise(SIGKILL);
+        DIE_AT_ONCE;
     if (fate > CLP_TRIAL_TIMED) {
         clp_set_error(error, CLPOOL_DRIVER_ERROR, "an invented fault, \xFF\n");
         return fate;

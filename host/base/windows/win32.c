@@ -31,7 +31,6 @@ bool clp_win32_outcome(BOOL succeeded)
         {ERROR_ALREADY_EXISTS, EEXIST},
         {ERROR_DISK_FULL, ENOSPC},
         {ERROR_HANDLE_DISK_FULL, ENOSPC},
-        {ERROR_DISK_QUOTA_EXCEEDED, ENOSPC},
         {ERROR_FILE_TOO_LARGE, EFBIG},
         {ERROR_BROKEN_PIPE, EPIPE},
         {ERROR_NO_DATA, EPIPE},

@@ -1,5 +1,9 @@
 /* DLPack capsules, in both the versioned form and the one before it. */
 #include "core.h"
+#include "base/process.h"
+
+#include <string.h>
+#include <stdlib.h>
 
 #define VERSIONED "dltensor_versioned"
 #define LEGACY "dltensor"
@@ -97,7 +101,7 @@ typedef struct exported {
 static void delete_exported(exported *self)
 {
     if (self->legacy.tensor.device_type == DLPACK_CPU)
-        free(self->legacy.tensor.data);
+        clp_pages_free(self->legacy.tensor.data);
     else if (!clpy_is_forked())
         clReleaseMemObject(self->legacy.tensor.data);
     free(self);
@@ -126,7 +130,7 @@ static bool set_dense_sizes(dlpack_tensor *tensor, PyObject *shape)
 {
     int64_t stride = 1;
     for (int i = tensor->rank - 1; i >= 0; i--) {
-        tensor->shape[i] = PyLong_AsLongLong(PyTuple_GET_ITEM(shape, i));
+        tensor->shape[i] = PyLong_AsLongLong(PyTuple_GetItem(shape, i));
         if (PyErr_Occurred())
             return false;
         tensor->strides[i] = stride;
@@ -149,7 +153,7 @@ static bool hold_data(dlpack_tensor *tensor, PyObject *data)
         return false;
     const size_t size = (size_t)bytes.len;
     tensor->data =
-        aligned_alloc(DLPACK_ALIGNMENT, (size / DLPACK_ALIGNMENT + 1) * DLPACK_ALIGNMENT);
+        clp_pages_allocate(size + 1);
     if (tensor->data)
         memcpy(tensor->data, bytes.buf, size);
     else
@@ -167,7 +171,7 @@ static PyObject *make_dlpack(PyObject *Py_UNUSED(module), PyObject *arguments)
                           &tensor.code, &tensor.bits, &tensor.lanes, &PyTuple_Type, &shape,
                           &is_versioned))
         return NULL;
-    tensor.rank = (int32_t)PyTuple_GET_SIZE(shape);
+    tensor.rank = (int32_t)PyTuple_Size(shape);
     exported *self = malloc(sizeof *self + 2 * sizeof(int64_t) * (size_t)tensor.rank);
     if (!self)
         return PyErr_NoMemory();

@@ -77,7 +77,7 @@ static PyObject *convert(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (!program || (waits != Py_None && !(events = clpy_to_events(waits))))
         return NULL;
     work.waits = events;
-    work.wait_count = events ? (cl_uint)PyList_GET_SIZE(waits) : 0;
+    work.wait_count = events ? (cl_uint)PyList_Size(waits) : 0;
     PyThreadState *thread = clpy_enter();
     cl_int code = CL_SUCCESS;
     if (thread) {

@@ -185,8 +185,8 @@ static PyObject *run(PyObject *Py_UNUSED(module), PyObject *arguments)
     clpool_plan *plan = PyCapsule_GetPointer(capsule, PLAN);
     Py_buffer buffers[CLP_SCRATCH] = {0};
     bool ok = plan != NULL;
-    for (int i = 0; ok && i < CLP_SCRATCH && i < PyTuple_GET_SIZE(arrays); i++) {
-        PyObject *array = PyTuple_GET_ITEM(arrays, i);
+    for (int i = 0; ok && i < CLP_SCRATCH && i < PyTuple_Size(arrays); i++) {
+        PyObject *array = PyTuple_GetItem(arrays, i);
         const int flags = i == CLP_OUTPUT ? PyBUF_STRIDED : PyBUF_STRIDED_RO;
         ok = array == Py_None || PyObject_GetBuffer(array, &buffers[i], flags) == 0;
     }
@@ -198,8 +198,8 @@ static PyObject *run(PyObject *Py_UNUSED(module), PyObject *arguments)
 
 static bool read_places(PyObject *places, clpool_enqueue_args *args)
 {
-    for (int i = 0; i < CLP_SCRATCH && i < PyTuple_GET_SIZE(places); i++) {
-        PyObject *place = PyTuple_GET_ITEM(places, i), *owner;
+    for (int i = 0; i < CLP_SCRATCH && i < PyTuple_Size(places); i++) {
+        PyObject *place = PyTuple_GetItem(places, i), *owner;
         cl_mem buffer;
         long long offset;
         if (place == Py_None)
@@ -239,7 +239,7 @@ static PyObject *enqueue(PyObject *Py_UNUSED(module), PyObject *arguments)
     cl_event done = NULL, *events = clpy_to_events(waits);
     if (!events)
         return NULL;
-    args.wait_count = (size_t)PyList_GET_SIZE(waits);
+    args.wait_count = (size_t)PyList_Size(waits);
     args.wait_list = args.wait_count ? events : NULL;
     args.event = &done;
     PyObject *result = enqueue_without_gil(plan, &args);

@@ -46,7 +46,7 @@ cl_event *clpy_to_events(PyObject *list)
     if (!events)
         PyErr_NoMemory();
     for (Py_ssize_t i = 0; events && i < count; i++) {
-        if (!clpy_to_handle(PyList_GET_ITEM(list, i), &events[i])) {
+        if (!clpy_to_handle(PyList_GetItem(list, i), &events[i])) {
             PyMem_Free(events);
             return NULL;
         }

@@ -14,16 +14,13 @@ configure_file(
 )
 
 # How it seeds its hash tables.
-features = ['HAVE_STDINT_H', 'INITIAL_HASHTABLE_ORDER=3'] + (has_atomics == 1 ? ['HAVE_ATOMIC_BUILTINS'] : [])
+features = {'HAVE_STDINT_H': 1, 'INITIAL_HASHTABLE_ORDER': 3, 'HAVE_ATOMIC_BUILTINS': has_atomics == 1}
 if host_machine.system() == 'windows'
-  features += 'USE_WINDOWS_CRYPTOAPI'
+  features += {'USE_WINDOWS_CRYPTOAPI': 1}
 else
-  features += ['_DEFAULT_SOURCE', 'HAVE_FCNTL_H', 'HAVE_UNISTD_H', 'USE_URANDOM']
+  features += {'HAVE_FCNTL_H': 1, 'HAVE_UNISTD_H': 1, 'USE_URANDOM': 1}
 endif
-arguments = []
-foreach feature : features
-  arguments += '-D' + feature
-endforeach
+configure_file(output: 'jansson_private_config.h', configuration: features)
 
 sources = []
 foreach name : [
@@ -34,6 +31,9 @@ foreach name : [
 endforeach
 includes = include_directories('.', 'src', is_system: true)
 jansson_dep = declare_dependency(
-  link_with: static_library('jansson', sources, c_args: arguments, include_directories: includes, gnu_symbol_visibility: 'hidden'),
+  link_with: static_library('jansson', sources, c_args: '-DHAVE_CONFIG_H', include_directories: includes, gnu_symbol_visibility: 'hidden'),
   include_directories: includes,
 )
+
+# A wheel holds this code, so it holds the notice too.
+install_data('LICENSE', install_dir: get_option('datadir') / 'doc' / 'clpool', rename: 'LICENSE.jansson', install_tag: 'python-runtime')
