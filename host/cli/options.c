@@ -34,7 +34,7 @@ static const option_row rows[] = {
     {"output", "OUT.npy", 'o', FIELD(TEXT, output), CLP_RUN,
      "where the result goes; - is standard output"},
     {"indices", "IDX.npy", 0, FIELD(TEXT, indices), CLP_RUN,
-     "where the positions of a max_pool with indices=1 go"},
+     "where the positions that indices=1 asks for go"},
     {"operand", "NAME=FILE.npy", 0, FIELD(NAMED, operands), CLP_RUN,
      "a further input, such as a mask; explain lists a problem's"},
     {"save", "NAME=FILE.npy", 0, FIELD(NAMED, saves), CLP_RUN,

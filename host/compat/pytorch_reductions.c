@@ -34,7 +34,7 @@ static clpool_status take_dim(const clpool_pytorch_call *call, clpool_problem *d
 {
     const bool gives_index = clp_operator_of(draft->op)->traits & CLP_GIVES_INDEX;
     const bool takes_one =
-        clp_operator_of(draft->op)->traits & (CLP_TAKES_ONE_AXIS | CLP_SELECTS) ||
+        clp_operator_of(draft->op)->traits & (CLP_TAKES_ONE_AXIS | CLP_INTERPOLATES) ||
         draft->op == CLPOOL_OP_PROD || is_softmax(draft);
     if (!call->dim.count && (is_softmax(draft) || draft->op == CLPOOL_OP_CUMSUM))
         return CLP_REFUSE(error, "%s needs 'dim'", call->function);

@@ -1,7 +1,7 @@
 /* The variant table, and choices as text. */
 #include "base/text.h"
-#include "recipe/cpu/family.h"
-#include "recipe/gpu/family.h"
+#include "recipe/cpu/lines.h"
+#include "recipe/gpu/lines.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +15,9 @@ static const clp_variant *const variants[] = {
     &clp_gpu_rows,         &clp_gpu_strip,      &clp_gpu_lines,        &clp_gpu_wide,
     &clp_gpu_pixels,       &clp_gpu_short_rows, &clp_cpu_planes,       &clp_cpu_normalize,
     &clp_gpu_normalize,    &clp_cpu_gather,     &clp_cpu_gather_lines, &clp_gpu_gather,
-    &clp_gpu_gather_lines, &clp_cpu_scatter,    &clp_gpu_planes,
+    &clp_gpu_gather_lines, &clp_cpu_scatter,    &clp_gpu_planes,       &clp_cpu_select,
+    &clp_cpu_sieve,        &clp_cpu_radix,      &clp_cpu_cumsum,       &clp_gpu_select,
+    &clp_gpu_radix,        &clp_gpu_cumsum,
 #ifdef CLP_HAVE_CLBLAST
     &clp_clblast,
 #endif
@@ -51,7 +53,7 @@ const char *clp_knob_name(clp_knob knob)
 
 static clpool_status refuse_variant(const char *text, size_t length, clpool_error *error)
 {
-    char names[448];
+    char names[640];
     clp_text list = {.data = names, .size = sizeof names};
     for (size_t i = 0; i < CLP_COUNT_OF(variants); i++)
         clp_text_add(&list, ", %s", variants[i]->name);

@@ -60,7 +60,7 @@ typedef struct clpool_enqueue_args {
     uint64_t input_offset;
     cl_mem output;
     uint64_t output_offset;
-    cl_mem indices; /* written by max_pool; only read by max_pool_grad and max_unpool */
+    cl_mem indices; /* written by max_pool and top_k; read by max_pool_grad and max_unpool */
     uint64_t indices_offset;
     cl_mem scratch; /* default: the plan's own */
     uint64_t scratch_offset;
@@ -106,7 +106,7 @@ CLPOOL_API size_t clpool_plan_source(const clpool_plan *plan, char *text, size_t
 
 /* Never compiles, allocates device memory or waits. Buffers that are too small, overlapping,
  * misaligned or from another context are refused before anything is launched. Operands that are
- * only read may overlap, and a normalization may write exactly over its input. */
+ * only read may overlap, and a normalization or cumsum may write exactly over its input. */
 CLPOOL_API clpool_status clpool_plan_enqueue(clpool_plan *plan, const clpool_enqueue_args *args,
                                              clpool_error *error);
 

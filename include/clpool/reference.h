@@ -34,7 +34,7 @@ CLPOOL_API clpool_status clpool_verify(const clpool_problem *problem, const void
                                        const void *output, const void *indices,
                                        clpool_verify_report *report, clpool_error *error);
 
-/* The same for any problem. It writes to no tensor. After a normalization in place, it needs a copy
+/* The same for any problem. It writes to no tensor. After a run in place, it needs a copy
  * of the input as it was. */
 CLPOOL_API clpool_status clpool_verify_tensors(const clpool_problem *problem,
                                                const clpool_tensors *tensors,

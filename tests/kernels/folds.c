@@ -67,6 +67,9 @@ const char *const folds[] = {
     "log_sum_exp type=f16 skip_nan=1 mask=1x1x1",
     "softmax type=f32 mask=1x1x1",
     "layer_norm type=f16 weight=1 weight_type=f32 weight_shape=1x1x1 bias=1 bias_shape=1x1x1",
+    "top_k type=f32 k=1 indices=1",
+    "quantile type=f16 skip_nan=1 mask=1x1x1",
+    "cumsum type=f32",
 };
 
 const int fold_count = CLP_COUNT_OF(folds);

@@ -7,7 +7,7 @@ kernel_test_support = static_library(
   dependencies: test_dep,
 )
 kernel_tests = {}
-foreach name : ['recipes', 'classes', 'variants', 'gpu_paths', 'pitfalls', 'range', 'rounding', 'fused']
+foreach name : ['recipes', 'classes', 'variants', 'gpu_paths', 'pitfalls', 'range', 'lines', 'rounding', 'fused']
   kernel_tests += {
     name: executable(
       'test_' + name,
@@ -25,7 +25,7 @@ foreach name : ['recipes', 'classes', 'variants', 'gpu_paths', 'pitfalls', 'rang
     priority: name == 'variants' ? 20 : 10,
   )
 endforeach
-foreach name : ['pitfalls', 'variants', 'rounding', 'fused']
+foreach name : ['pitfalls', 'variants', 'lines', 'rounding', 'fused']
   test(
     name + '_thoroughly',
     kernel_tests[name],
@@ -53,13 +53,15 @@ endforeach
 # whatever it reports, so a wrapper reads its log.
 oclgrind = find_program('oclgrind', required: false)
 if oclgrind.found() and is_linux
-  test(
-    'variants_under_oclgrind',
-    find_program('under_oclgrind.sh'),
-    args: [oclgrind.full_path(), kernel_tests['variants']],
-    suite: 'oclgrind',
-    env: test_env,
-    timeout: 1800,
-    priority: 10,
-  )
+  foreach name : ['variants', 'lines']
+    test(
+      name + '_under_oclgrind',
+      find_program('under_oclgrind.sh'),
+      args: [oclgrind.full_path(), kernel_tests[name]],
+      suite: 'oclgrind',
+      env: test_env,
+      timeout: 1800,
+      priority: 10,
+    )
+  endforeach
 endif

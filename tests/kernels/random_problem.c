@@ -87,15 +87,34 @@ static void add_reduction(uint64_t *seed, const clp_operator *op, clpool_problem
 {
     problem->rank = (int32_t)ONE_OF(seed, 0, 1, 2, 2, 3, 3, 3, 4, 4, 5, 6, 8);
     problem->has_axes = true;
-    problem->keep_dims = !(op->traits & CLP_NORMALIZES) && one_in(seed, 2);
+    problem->keep_dims = !(op->traits & CLP_GIVES_ROWS) && one_in(seed, 2);
     for (int i = 0; i < problem->rank; i++) {
         problem->shape[i] = between(seed, !one_in(seed, 20),
                                     problem->rank > 5 ? 4 : ONE_OF(seed, 3, 8, 70, 70, 600, 90000));
         if (one_in(seed, 2))
             problem->axes[problem->axis_count++] = i;
     }
+    if (op->traits & CLP_TAKES_ONE_AXIS && problem->axis_count) {
+        problem->axes[0] =
+            problem->axes[op->traits & CLP_GIVES_INDEX ? 0
+                                                       : between(seed, 0, problem->axis_count - 1)];
+        problem->axis_count = 1;
+    }
+    if (op->traits & CLP_RANKS) {
+        problem->k = between(seed, 1, ONE_OF(seed, 3, 3, 30, 250, 3000));
+        problem->k = clp_min(problem->k, problem->shape[problem->axes[0]]);
+        problem->smallest = one_in(seed, 2);
+        problem->index_type = (clpool_index_type)(problem->indices && one_in(seed, 2));
+    }
+    if (op->traits & CLP_INTERPOLATES) {
+        problem->q = (double)ONE_OF(seed, 0, 1, 10, 25, 50, 50, 50, 70, 99, 100) / 100;
+        problem->has_q = true;
+    }
+    if (op->traits & CLP_SCANS) {
+        problem->exclusive = one_in(seed, 2);
+        problem->reverse = one_in(seed, 2);
+    }
     if (op->traits & CLP_GIVES_INDEX) {
-        problem->axis_count = clp_min(problem->axis_count, 1) != 0;
         problem->tie = (clpool_tie)between(seed, 0, 1);
         problem->index_type = (clpool_index_type)between(seed, 0, 1);
     }
@@ -116,7 +135,7 @@ static void broadcast_operands(uint64_t *seed, clpool_problem *problem)
 
 static void add_clamp(uint64_t *seed, const clp_operator *op, clpool_problem *problem)
 {
-    if (op->traits & (CLP_GIVES_INDEX | CLP_NORMALIZES | CLP_GOES_BACK) ||
+    if (op->traits & (CLP_GIVES_INDEX | CLP_GIVES_ROWS | CLP_GOES_BACK) ||
         problem->type == CLPOOL_TYPE_BOOL)
         return;
     if (one_in(seed, 6))

@@ -93,6 +93,8 @@ static const char *const problems[] = {
     "mean type=f32 shape=8x128x384 axes=1 mask=8x128x1",
     "sum type=f16 shape=4x20x30 axes=1 in_strides=1000,33,1",
     "softmax type=f32 shape=30x50 axes=1 in_strides=51,1 out_strides=64,1",
+    "top_k type=f32 shape=4x32000 axes=1 k=40 indices=1",
+    "cumsum type=f16 shape=4x50x64 axes=1",
     "max_unpool type=f16 shape=2x16x12x12 layout=nchw kernel=3 stride=2 pad=1",
     "max_pool_grad type=f32 shape=2x4x17x17 layout=nchw kernel=3 stride=2 pad=1",
 };

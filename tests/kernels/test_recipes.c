@@ -50,8 +50,10 @@ static const char *fault_of(const clp_layer *layer, const clp_device_facts *devi
         return "too much local memory";
     const uint64_t elements = clp_layer_is(layer, CLP_GOES_BACK) ? layer->info.output_elements + 4
                                                                  : layer->info.input_elements;
-    if (recipe->scratch_bytes > 8 * (int64_t)elements)
-        return "scratch past twice the pool's input as f32";
+    /* Sorting takes two lists of 64-bit keys and positions, and a short line a whole vector. */
+    const bool selects = clp_layer_is(layer, CLP_SELECTS);
+    if (recipe->scratch_bytes > (selects ? 64 * (int64_t)elements + 8192 : 8 * (int64_t)elements))
+        return "scratch out of proportion to the input";
     if (strlen(recipe->constants) + 1 >= sizeof recipe->constants ||
         recipe->source_count >= CLP_MAX_SOURCES)
         return "a program that was cut short";
@@ -96,6 +98,7 @@ START_TEST(every_problem_gets_a_recipe_within_the_limits)
         if (((clp_type_in(layer.problem.type, CLP_WIDE_INTEGERS) ||
               layer.problem.op == CLPOOL_OP_MAX_UNPOOL) &&
              layer.info.input_elements > UINT32_MAX) ||
+            (layer.problem.has_k && layer.info.input_elements > INT32_MAX) ||
             (layer.is_wide && !devices[_i].has_doubles))
             continue;
         if (clp_recipe_choose(&layer, &devices[_i], request, &recipe, &error) != CLPOOL_OK)
@@ -122,8 +125,8 @@ START_TEST(batches_1_to_64_need_at_most_three_programs)
             layer.problem.has_mask || layer.problem.has_weight_shape || layer.is_wide ||
             !layer.info.output_elements)
             continue;
-        /* An axis that is normalized is a row's length, and no batch. */
-        if (clp_layer_is(&layer, CLP_NORMALIZES) && layer.reduced_axes & 1)
+        /* An axis that is normalized, ranked or scanned is a row's length, and no batch. */
+        if (clp_layer_is(&layer, CLP_GIVES_ROWS | CLP_INTERPOLATES) && layer.reduced_axes & 1)
             continue;
         for (int batch = 1; batch <= 64 && layer.problem.rank && count <= 3; batch++) {
             layer.problem.shape[0] = batch;

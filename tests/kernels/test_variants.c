@@ -170,6 +170,12 @@ static clp_layer layer_at_edge(int form, int past)
     case 10:
         return layer_of("avg_pool type=f32 shape=%dx%dx3x1 kernel=3 stride=1 pad=1", 8 + past,
                         4 + past);
+    case 11:
+        return layer_of("top_k type=f32 shape=3x%d axes=1 k=9 indices=1", 64 + past);
+    case 12:
+        return layer_of("quantile type=f32 shape=3x%d axes=1", 64 + past);
+    case 13:
+        return layer_of("cumsum type=f32 shape=3x%d axes=1", 64 + past);
     default:
         return layer_of("mean type=f32 shape=2x%dx2 axes=1", 16 + past);
     }
@@ -180,7 +186,7 @@ START_TEST(sizes_around_each_edge_match_the_reference)
     const clp_choice choice = small_choice(clp_variant_at((size_t)_i));
     for (int past = -1; past <= 1; past++) {
         bool ran = false;
-        for (int form = 0; form < 12 && !ran; form++) {
+        for (int form = 0; form < 15 && !ran; form++) {
             const clp_layer layer = layer_at_edge(form, past);
             clp_recipe recipe;
             ran = clp_recipe_make(&layer, device_facts(), &choice, &recipe, NULL) == CLPOOL_OK &&

@@ -53,9 +53,8 @@ class Builder:
         operator = make(schema.OperatorT, inputs=inputs, outputs=outputs)
         operator.opcodeIndex = len(self.model.operatorCodes)
         self.graph.operators.append(operator)
-        self.model.operatorCodes.append(
-            make(schema.OperatorCodeT, builtinCode=code, deprecatedBuiltinCode=min(code, 127), **fields)
-        )
+        codes = {"builtinCode": code, "deprecatedBuiltinCode": min(code, 127)}
+        self.model.operatorCodes.append(make(schema.OperatorCodeT, **codes, **fields))
         return operator
 
     def serialize(self):

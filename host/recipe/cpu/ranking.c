@@ -1,5 +1,5 @@
 /* Which variants suit a problem on a CPU. */
-#include "recipe/cpu/family.h"
+#include "recipe/cpu/lines.h"
 
 /* Under these, the work of starting a row shows. */
 #define SHORT_IMAGE_ROW 64
@@ -93,7 +93,10 @@ void clp_rank_for_cpu(const clp_layer *layer, const clp_geometry *geometry, clp_
         clp_prefer(order, &clp_cpu_gather, "vectors of channels, straight from each window");
         break;
     case CLP_FORM_SELECTION:
+        clp_rank_cpu_selections(layer, &geometry->reduction, order);
+        break;
     case CLP_FORM_SCAN:
+        clp_prefer(order, &clp_cpu_cumsum, "vectors along each row, or a lane for each column");
         break;
     }
 }

@@ -1,5 +1,5 @@
 /* Which variants suit a problem on a GPU. */
-#include "recipe/gpu/family.h"
+#include "recipe/gpu/lines.h"
 
 #define MOST_FLAT_CHANNELS 32
 /* Taps of a plane: in registers, and before a team shares a window. */
@@ -118,6 +118,8 @@ void clp_rank_for_gpu(const clp_layer *layer, const clp_geometry *geometry,
     const bool stages = clp_gpu_traits_of(device).stages;
     if (geometry->form == CLP_FORM_NORMALIZATION) {
         clp_prefer(order, &clp_gpu_normalize, "a team folds each row, and then maps it");
+    } else if (geometry->form == CLP_FORM_SELECTION || geometry->form == CLP_FORM_SCAN) {
+        clp_rank_gpu_lines(layer, geometry, order);
     } else if (geometry->form == CLP_FORM_GOING_BACK) {
         /* Its results are whole vectors however long a row is. */
         if (stages && goes_along_rows(geometry->windows.channels, 0, element_bytes))
