@@ -54,6 +54,7 @@ from ._reductions import (
     var,
     vector_norm,
 )
+from ._selection import cumsum, median, quantile, topk
 
 __version__ = _core.version
 __all__ = [
@@ -71,6 +72,7 @@ __all__ = [
     "avg_pool_grad",
     "block_reduce",
     "clear_cache",
+    "cumsum",
     "devices",
     "get_device",
     "group_norm",
@@ -84,9 +86,11 @@ __all__ = [
     "max_pool_grad",
     "max_unpool",
     "mean",
+    "median",
     "min",
     "min_pool",
     "prod",
+    "quantile",
     "rms_norm",
     "run",
     "set_device",
@@ -94,6 +98,7 @@ __all__ = [
     "std",
     "sum",
     "sum_pool",
+    "topk",
     "var",
     "vector_norm",
 ]

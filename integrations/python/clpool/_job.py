@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from . import _core
 from ._devices import Context
-from ._steps import Conversion, Launch
+from ._steps import Conversion, Launch, Shifted
 from ._tensor import Layout, Sizes, Tensor, dense_strides
 from ._types import FLOATS, SIZES
 
@@ -47,7 +47,7 @@ class Job:
         self.stored_as = stored_as
         # Where a kind of array has no int64, positions still come as integers.
         self.index_type = "s64" if stored_as("s64") == "s64" else "s32"
-        self.steps: list[Launch | Conversion] = []
+        self.steps: list[Launch | Conversion | Shifted] = []
         self.allocations: list[tuple[Tensor, bool]] = []  # and whether each is a result
         self.has_result = False
         self.warning = ""
@@ -87,6 +87,12 @@ class Job:
     ) -> Tensor:
         self.steps.append(Conversion(self.context, source, target, function, parameter, other))
         return target
+
+    def copy_into(self, source: Tensor, target: Tensor, offset: int) -> None:
+        """Copies into the view that lies `offset` bytes past the target."""
+        self.steps.append(
+            Shifted(Conversion(self.context, source, target, "copy", 0, None), offset)
+        )
 
     def copy(self, source: Tensor, type: str, function: str = "copy") -> Tensor:
         return self.convert(source, self.temporary(type, source.shape), function)

@@ -10,7 +10,7 @@ from ._tensor import Sizes, Tensor
 from ._types import FLOATS, INTEGERS, NUMPY_NAMES, Array
 
 _PLACEMENT_KEYS = ("in_strides", "out_strides", "in_pitch", "out_pitch")
-_NORMALIZATIONS = ("softmax", "log_softmax", "layer_norm", "rms_norm", "l2_normalize")
+_IN_PLACE = ("softmax", "log_softmax", "layer_norm", "rms_norm", "l2_normalize", "cumsum")
 
 
 def _completed(job: Job, x: Tensor, problem: str) -> str:
@@ -64,7 +64,7 @@ def _run(job: Job, x: Tensor, problem: str) -> None:
             else _operand(job, x, name, its_type, its_shape)
             for name, (its_type, its_shape, is_written) in tensors.items()
         }
-        job.launch(text, x, target, type, operands, may_work_in_place=op in _NORMALIZATIONS)
+        job.launch(text, x, target, type, operands, may_work_in_place=op in _IN_PLACE)
 
 
 def run(problem: str, x: Array, *, out: Array = None, **operands: Array) -> Array:

@@ -10,7 +10,7 @@ from ._tensor import Sizes, Tensor, merge_axes
 from ._types import FLOATS, INTEGERS, NUMPY_NAMES, SIZES, promoted, widened
 
 
-def _result(job: Job, x: Tensor, axes: Sizes, keepdims: bool, type: str) -> Tensor:
+def result_over(job: Job, x: Tensor, axes: Sizes, keepdims: bool, type: str) -> Tensor:
     """The result's tensor, seen with the input's rank."""
     if keepdims:
         return job.result(type, tuple(1 if i in axes else n for i, n in enumerate(x.shape)))
@@ -18,7 +18,7 @@ def _result(job: Job, x: Tensor, axes: Sizes, keepdims: bool, type: str) -> Tens
     return job.result(type, shape).with_ones_at(axes)
 
 
-def _count(x: Tensor, axes: Sizes) -> int:
+def count_of(x: Tensor, axes: Sizes) -> int:
     return math.prod(x.shape[axis] for axis in axes)
 
 
@@ -54,15 +54,20 @@ def _accumulate(job: Job, op: str, x: Tensor, axes: Sizes, target: Tensor, type:
         _reduce(job, op, x, axes, total, working)
 
 
+def sum_type(job: Job, x: Tensor, dtype: str | None) -> str:
+    """The type that NumPy adds in."""
+    if dtype or not job.out:
+        return dtype or widened(x.type)
+    type = job.out.type if job.out.type in FLOATS else promoted(x.type, job.out.type)
+    return job.context.default_float if type == "f64" and job.out.type != "f64" else type
+
+
 def sum_or_product(
     job: Job, x: Tensor, op: str, axis: PlainAxis, keepdims: bool, dtype: str | None
 ) -> None:
     axes = resolve(axis, x.rank, scalar_has_an_axis=True)
-    type = dtype or widened(x.type)
-    if dtype is None and job.out:
-        type = job.out.type if job.out.type in FLOATS else promoted(x.type, job.out.type)
-        type = job.context.default_float if type == "f64" and job.out.type != "f64" else type
-    _accumulate(job, op, x, axes, _result(job, x, axes, keepdims, type), type)
+    type = sum_type(job, x, dtype)
+    _accumulate(job, op, x, axes, result_over(job, x, axes, keepdims, type), type)
 
 
 def _whole_mean(job: Job, x: Tensor, axes: Sizes, target: Tensor) -> None:
@@ -70,7 +75,7 @@ def _whole_mean(job: Job, x: Tensor, axes: Sizes, target: Tensor) -> None:
     if x.type not in FLOATS:
         x = job.cast(x, "u8") if x.type == "bool" else x
         # The library refuses an integer mean of nothing, where NumPy only warns.
-        _reduce(job, "mean round=zero" if _count(x, axes) else "sum", x, axes, target, x.type)
+        _reduce(job, "mean round=zero" if count_of(x, axes) else "sum", x, axes, target, x.type)
         return
     total = job.temporary("f64" if x.type == "f64" else "f32", target.shape)
     _reduce(job, "sum", x, axes, total, total.type)
@@ -79,14 +84,16 @@ def _whole_mean(job: Job, x: Tensor, axes: Sizes, target: Tensor) -> None:
         counts = job.temporary("s64", target.shape)
         present = job.cast(mask["mask"], "bool").broadcast(x.shape)
         launch_over(job, "sum", present, axes, counts, counts.type)
-    job.convert(job.cast(total, widened(target.type)), target, "quotient", _count(x, axes), counts)
+    job.convert(
+        job.cast(total, widened(target.type)), target, "quotient", count_of(x, axes), counts
+    )
 
 
 def mean(job: Job, x: Tensor, axis: PlainAxis, keepdims: bool, dtype: str | None) -> None:
     axes = resolve(axis, x.rank)
     type = dtype or job.float_result(x.type)
-    target = _result(job, x, axes, keepdims, type)
-    if not _count(x, axes):
+    target = result_over(job, x, axes, keepdims, type)
+    if not count_of(x, axes):
         job.warning = "Mean of empty slice"
     if type == "bool" or (type in INTEGERS and x.type in FLOATS):
         x = job.cast(x, type)
@@ -108,11 +115,11 @@ def spread(
 ) -> None:
     axes = resolve(axis, x.rank)
     type = dtype or job.float_result(x.type)
-    target = _result(job, x, axes, keepdims, type)
+    target = result_over(job, x, axes, keepdims, type)
     for each in (type, job.out.type) if job.out and op == "std" else (type,):
         if each not in FLOATS:
             raise TypeError(f"{op} gives floats, not {NUMPY_NAMES[each]}")
-    count = _count(x, axes)
+    count = count_of(x, axes)
     if correction >= count:
         job.warning = "Degrees of freedom <= 0 for slice"
     if correction >= 0 or math.isnan(correction):
@@ -129,13 +136,13 @@ def spread(
 
 
 def _require_elements(op: str, x: Tensor, axes: Sizes) -> None:
-    if not _count(x, axes):
+    if not count_of(x, axes):
         raise ValueError(f"{op} of a zero-size array: an axis to reduce has no elements")
 
 
 def extreme(job: Job, x: Tensor, op: str, axis: PlainAxis, keepdims: bool) -> None:
     axes = resolve(axis, x.rank, scalar_has_an_axis=True)
-    target = _result(job, x, axes, keepdims, x.type)
+    target = result_over(job, x, axes, keepdims, x.type)
     if "mask" not in job.given:
         _require_elements(op, x, axes)
     if x.type == "bool":
@@ -143,7 +150,7 @@ def extreme(job: Job, x: Tensor, op: str, axis: PlainAxis, keepdims: bool) -> No
     _reduce(job, op, x, axes, target, x.type)
 
 
-def _flattened(job: Job, tensors: list[Tensor]) -> list[Tensor]:
+def flattened(job: Job, tensors: list[Tensor]) -> list[Tensor]:
     """Each in row order, along one axis."""
     views = [merge_axes([each], [None] * each.rank)[0][0] for each in tensors]
     return [
@@ -158,10 +165,10 @@ def position(job: Job, x: Tensor, op: str, axis: int | None, keepdims: bool) -> 
     if job.out and promoted(job.out.type, "s64") != "s64":
         raise TypeError(f"out cannot hold positions: it is {NUMPY_NAMES[job.out.type]}")
     type = job.index_type
-    target = _result(job, x, axes, keepdims, type)
+    target = result_over(job, x, axes, keepdims, type)
     mask = mask_of(job, x.shape)
     if len(axes) != 1:
-        x, *flat = _flattened(job, [x, *(each.broadcast(x.shape) for each in mask.values())])
+        x, *flat = flattened(job, [x, *(each.broadcast(x.shape) for each in mask.values())])
         axes, target, mask = (0,), target.take([None]), dict(zip(mask, flat, strict=True))
     x = x.read_as("u8") if x.type == "bool" else x
     launch_over(job, f"{op} index_type={type}", x, axes, target, type, mask)
@@ -169,7 +176,7 @@ def position(job: Job, x: Tensor, op: str, axis: int | None, keepdims: bool) -> 
 
 def truth(job: Job, x: Tensor, op: str, axis: PlainAxis, keepdims: bool) -> None:
     axes = resolve(axis, x.rank, scalar_has_an_axis=True)
-    _test(job, op, x, axes, _result(job, x, axes, keepdims, "bool"))
+    _test(job, op, x, axes, result_over(job, x, axes, keepdims, "bool"))
 
 
 def _real_result(
@@ -178,7 +185,7 @@ def _real_result(
     type = dtype or job.float_result(x.type)
     if type not in FLOATS:
         raise TypeError(f"dtype must be a float, not {NUMPY_NAMES[type]}")
-    return _result(job, x, axes, keepdims, type), type
+    return result_over(job, x, axes, keepdims, type), type
 
 
 def log_sum_exp(job: Job, x: Tensor, axis: PlainAxis, keepdims: bool, dtype: str | None) -> None:
@@ -213,7 +220,7 @@ def norm(
     axes = resolve(axis, x.rank)
     target, type = _real_result(job, x, axes, keepdims, dtype)
     working = "f64" if "f64" in (x.type, type) else "f32"
-    if order in (1, 2) or (order > 0 and not _count(x, axes)):
+    if order in (1, 2) or (order > 0 and not count_of(x, axes)):
         _reduce(job, "l2" if order == 2 else "l1", x, axes, target, type)
     elif order == 0:
         _reduce(job, "sum", job.cast(x, "bool"), axes, target, type)

@@ -158,6 +158,27 @@ class Conversion:
         return struct.pack(f"{len(numbers)}q", *numbers)
 
 
+class Shifted:
+    """A conversion whose target starts so many bytes after the first element of its array."""
+
+    def __init__(self, conversion: Conversion, offset: int) -> None:
+        self.conversion, self.offset = conversion, offset
+        self.slot = conversion.views[1].slot
+
+    def _with(self, slots: list[Any], shifted: object) -> list[Any]:
+        return [*slots[: self.slot], shifted, *slots[self.slot + 1 :]]
+
+    def run(self, arrays: list[Any]) -> None:
+        array = arrays[self.slot]
+        second = as_strided(array.view(f"u{array.itemsize}"), (2,), (self.offset,))[1:]
+        self.conversion.run(self._with(arrays, second.view(array.dtype)))
+
+    def enqueue(self, queue: int, places: list[Any], waits: list[int] | None) -> int:
+        buffer, offset, owner = places[self.slot]
+        shifted = self._with(places, (buffer, offset + self.offset, owner))
+        return self.conversion.enqueue(queue, shifted, waits)
+
+
 def _view(array: np.ndarray, tensor: Tensor) -> np.ndarray:
     view = as_strided(array.view(f"u{array.itemsize}"), tensor.shape, tensor.strides)
     return view.view(array.dtype if name_of(array.dtype) == tensor.type else dtype_of(tensor.type))
