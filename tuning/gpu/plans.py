@@ -22,7 +22,10 @@ POOLS = [
     "avg_pool_grad",
     "max_pool_grad",
 ]
-REDUCTIONS = ["min", "mean", "argmax", "prod", "var", "log_sum_exp", "any", "softmax", "layer_norm"]
+REDUCTIONS = [
+    *("min", "mean", "argmax", "prod", "var", "log_sum_exp", "any", "softmax", "layer_norm"),
+    *("top_k k=3 indices=1", "quantile", "cumsum"),
+]
 WINDOWS = [
     "shape=2x24x24x32 kernel=3 stride=1 pad=same",
     "shape=2x24x24x32 kernel=15 stride=1 pad=same",  # long enough to need a compensated sum

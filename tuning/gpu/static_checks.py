@@ -10,7 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
-from peers.survey import extras, survey
+from peers.survey import extras, selections, survey
 from peers.workload import MODELS, UsageError, read_workload
 
 from gpu.compilers import Compilers, ToolError
@@ -209,6 +209,7 @@ def parse_options() -> tuple[argparse.Namespace, list[Layer]]:
     for name, kinds in (
         ("survey", "pools and reductions"),
         ("extras", "normalizations and gradients"),
+        ("selections", "selections and running sums"),
     ):
         which(
             f"--{name}", nargs=2, type=int, metavar=("SEED", "COUNT"), help=f"only random {kinds}"
@@ -227,9 +228,9 @@ def parse_options() -> tuple[argparse.Namespace, list[Layer]]:
         parser.error("--jobs must be at least 1")
     if options.problem:
         return options, [Layer(str(at), it, False) for at, it in enumerate(options.problem, 1)]
-    if options.survey or options.extras:
-        drawn = survey(*options.survey) if options.survey else extras(*options.extras)
-        return options, [Layer(*item, False) for item in drawn]
+    for draw in survey, extras, selections:
+        if given := getattr(options, draw.__name__):
+            return options, [Layer(*item, False) for item in draw(*given)]
     try:
         items = read_workload(MODELS, SAMPLE if options.sample else options.only)
     except UsageError as error:
@@ -250,7 +251,7 @@ def main() -> int:
         for line, is_over in counts(target.name, plans, bool(options.survey)):
             print(line)
             failed |= is_over
-    if not (options.layers or options.only or options.problem or options.survey or options.extras):
+    if not (options.layers or options.only) and all(layer.is_listed for layer in layers):
         covering = checker.planner.covering(1 if options.sample else 2)
         findings += report("programs build", checker.builds, covering, options.jobs)
     return int(failed or any(finding.faults for finding in findings))

@@ -8,6 +8,7 @@ from peers import command, targets
 from peers import survey as drawn
 from peers.bridge import Clpool, OtherBuild
 from peers.compare import Comparison
+from peers.layer import SELECTING
 from peers.report import Report
 from peers.results import BASELINE
 from peers.runner import Peer
@@ -17,7 +18,7 @@ from peers.workload import MODELS, UsageError, chosen, read_workload
 PEERS = ("oneDNN", "LiteRT", "PyTorch")
 GROWTHS = {"window_growth": window_growth, "batch_growth": batch_growth}
 CLIFFS = MODELS.with_name("cliffs.txt")
-SURVEYED, EXTRAS = 100, 10
+SURVEYED, EXTRAS, SELECTIONS = 100, 10, 9
 
 
 def open_peer(name: str, options: Namespace, rotate_bytes: int) -> Peer:
@@ -93,7 +94,12 @@ def listed(options: Namespace) -> Report:
 
 def survey(options: Namespace) -> Report:
     drawings = {
-        seed: chosen(drawn.survey(seed, SURVEYED) + drawn.extras(seed, EXTRAS), options.only)
+        seed: chosen(
+            drawn.survey(seed, SURVEYED)
+            + drawn.extras(seed, EXTRAS)
+            + drawn.selections(seed, SELECTIONS),
+            options.only,
+        )
         for seed in options.survey
     }
     comparison = make_quick(compare(options, ["PyTorch", "oneDNN"], rounds=3, cold=True))
@@ -110,6 +116,8 @@ def survey(options: Namespace) -> Report:
             comparison.peers = peers if is_extra else quick_peers
             row = comparison.row(layer)
             row.group = "normalizations and gradients" if is_extra else f"seed {seed}"
+            if layer.op in SELECTING:
+                row.group = "selections and running sums"
             report.add(row)
     report.verdicts = targets.survey_verdicts(report.rows)
     return report

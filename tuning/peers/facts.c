@@ -57,6 +57,9 @@ static json_t *options(const clp_layer *layer)
         {"out_type", problem->out_type && problem->out_type != problem->type},
         {"mask", problem->has_mask},
         {"skip_nan", problem->skip_nan},
+        {"smallest", problem->smallest},
+        {"exclusive", problem->exclusive},
+        {"reverse", problem->reverse},
         {"operand_shapes", has_shapes},
         {"operand_types", has_types},
     };
@@ -83,7 +86,7 @@ json_t *clp_layer_facts(const clp_layer *layer)
     const clpool_problem *problem = &layer->problem;
     const clpool_problem_info *info = &layer->info;
     /* clang-format off */
-    return json_pack("{ss ss ss sb so so so si so so sf sf sf sb sb sI sI}",
+    return json_pack("{ss ss ss sb so so so si so so sf sf sf sf sb sb sI sI}",
                      "op", clpool_op_name(problem->op),
                      "type", clpool_type_name(problem->type),
                      "output_type", clpool_type_name(info->output_type),
@@ -97,6 +100,7 @@ json_t *clp_layer_facts(const clp_layer *layer)
                      "p", layer->p,
                      "correction", problem->correction,
                      "eps", layer->eps,
+                     "q", layer->q,
                      "goes_back", clp_layer_is(layer, CLP_GOES_BACK),
                      "normalizes", clp_layer_is(layer, CLP_NORMALIZES),
                      "input_bytes", (json_int_t)info->input_bytes,

@@ -75,6 +75,7 @@ class GroupNorm(NamedTuple):
     groups: int
 
 
+SELECTING = ("top_k", "quantile", "cumsum")
 POOL_OF = {"mean": "avg_pool", "max": "max_pool"}
 REDUCTION_OF = {pool: reduction for reduction, pool in POOL_OF.items()}
 
@@ -95,6 +96,7 @@ class Layer:
         self.p: float = facts["p"]
         self.correction: float = facts["correction"]
         self.eps: float = facts["eps"]
+        self.q: float = facts["q"]
         self.goes_back: bool = facts["goes_back"]
         # The shape and type of each tensor that is read. A Rig puts their values in `operands`.
         self.inputs: dict[str, dict[str, Any]] = facts["inputs"]
@@ -109,6 +111,15 @@ class Layer:
         """The axis of a normalization that has only one."""
         is_simple = self._normalizes and len(self._axes) == 1 and not self.options
         return self._axes[0] if is_simple else None
+
+    def as_selection(self) -> Reduction | None:
+        """A selection or a running sum, with neighbouring axes made one."""
+        shape, axes = self.shape, self._axes
+        if self.op not in SELECTING or self.options - {"indices"} or not axes:
+            return None
+        first, end = axes[0], axes[-1] + 1
+        merged = (*shape[:first], prod(shape[first:end]), *shape[end:])
+        return Reduction(self.op, merged, (first,)) if end - first == len(axes) else None
 
     def as_group_norm(self) -> GroupNorm | None:
         """A layer norm of all but the batch and the groups, whose operands vary by channel."""
@@ -141,7 +152,7 @@ class Layer:
 
     def as_reduction(self) -> Reduction | None:
         """A reduction as it is, or a pool whose one window is the input."""
-        if self.options or self._normalizes:
+        if self.options or self._normalizes or self.op in SELECTING:
             return None
         if not self._windows:
             return Reduction(self.op, self.shape, self._axes) if self._axes else None

@@ -18,6 +18,7 @@ from peers.pytorch_operators import (
     normalization_operator,
     pool_operator,
     reduction_operator,
+    selection_operator,
 )
 from peers.runner import Run, Runner, rotating
 
@@ -84,6 +85,9 @@ class PyTorch:
         if reduction and (operator := reduction_operator(reduction, layer)):
             inputs = [copy.view(reduction.shape) for copy in copies]
             yield from self._runner(reduction.op, operator, inputs, layer)
+        if selection := layer.as_selection():
+            inputs = [copy.view(selection.shape) for copy in copies]
+            yield from self._runner(layer.op, selection_operator(selection, layer), inputs, layer)
         if layer.normalized_axis is not None:
             operands = self._operands(layer)
             if operator := normalization_operator(layer, layer.normalized_axis, operands):

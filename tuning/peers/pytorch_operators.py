@@ -98,6 +98,16 @@ def reduction_operator(reduction: Reduction, layer: Layer) -> Operator | None:
     return partial(operators[reduction.op], dim=reduction.axes, keepdim=True)
 
 
+def selection_operator(selection: Reduction, layer: Layer) -> Operator:
+    (axis,) = selection.axes
+    if selection.op == "top_k":
+        k = layer.output_shape[axis]
+        return lambda tensor: torch.topk(tensor, k, axis).values
+    if selection.op == "quantile":
+        return partial(torch.quantile, q=layer.q, dim=axis)
+    return lambda tensor: torch.cumsum(tensor, axis, dtype=tensor.dtype)
+
+
 def normalization_operator(
     layer: Layer, axis: int, operands: Mapping[str, torch.Tensor]
 ) -> Operator | None:

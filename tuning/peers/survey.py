@@ -7,7 +7,7 @@ import random
 from math import prod
 from typing import NamedTuple
 
-BYTES = {"f32": 4, "f16": 2, "bf16": 2, "u8": 1, "s8": 1, "s16": 2, "s32": 4, "bool": 1}
+BYTES = {"f32": 4, "f16": 2, "bf16": 2, "u8": 1, "s8": 1, "s16": 2, "u16": 2, "s32": 4, "bool": 1}
 FLOATS = ["f32", "f32", "f32", "f16", "f16", "bf16"]
 CHANNELS = [1, 3, 8, 16, 21, 24, 32, 40, 64, 72, 96, 128, 192, 256, 384, 512, 1024, 2048]
 SIDES = {1: [49, 250, 1500, 16000], 2: [7, 13, 14, 19, 28, 35, 56, 112, 224], 3: [8, 16, 28]}
@@ -120,6 +120,24 @@ def gradient(rng: random.Random) -> Draw:
     )
 
 
+def top_k(rng: random.Random) -> Draw:
+    """A router's experts, a classifier's best, a search's nearest or a language model's tokens."""
+    length, k = rng.choice([(8, 2), (64, 8), (1000, 5), (8400, 300), (32000, 40), (50257, 50)])
+    return Draw("top_k", rng.choice(FLOATS), [length], f"axes=1 k={k} indices=1")
+
+
+def quantile(rng: random.Random) -> Draw:
+    """Through a stack of frames, or of each frame or row."""
+    kind, side = rng.choice([*FLOATS, "u8", "u16", "u16"]), rng.choice([128, 256, 512])
+    keys = f"axes={rng.choice(['0', '0', '2', '1,2'])} q={rng.choice([0.5, 0.5, 0.01, 0.99])}"
+    return Draw("quantile", kind, [side, side], keys + " out_type=f32" * (kind not in FLOATS))
+
+
+def cumsum(rng: random.Random) -> Draw:
+    kind, shape = rng.choice([*FLOATS, "s32"]), rng.choice([tokens, classes])(rng)
+    return Draw("cumsum", kind, shape, f"axes={rng.randint(1, len(shape))}")
+
+
 def with_batch(draw: Draw, rng: random.Random) -> str:
     """The problem, at the batch that gives its shape 8 to 32 MB."""
     batch = max(2, round(rng.uniform(8e6, 32e6) / (prod(draw.shape) * BYTES[draw.type])))
@@ -137,3 +155,9 @@ def extras(seed: int, count: int) -> list[tuple[str, str]]:
     """Normalizations and gradients in turn, drawn apart from the survey's own layers."""
     rng = random.Random(f"extras {seed}")
     return [(f"x{n}", with_batch((normalization, gradient)[n % 2](rng), rng)) for n in range(count)]
+
+
+def selections(seed: int, count: int) -> list[tuple[str, str]]:
+    """top_k, quantile and cumsum in turn, drawn apart from the others."""
+    rng, kinds = random.Random(f"selections {seed}"), (top_k, quantile, cumsum)
+    return [(f"t{n}", with_batch(kinds[n % 3](rng), rng)) for n in range(count)]

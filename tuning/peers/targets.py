@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from statistics import geometric_mean, median
 
+from peers.layer import SELECTING
 from peers.results import BASELINE, Growth, Row
 
 MB = 1_000_000
@@ -152,12 +153,15 @@ def seed_verdicts(seed: str, rows: Sequence[Row]) -> list[Verdict]:
 
 def survey_verdicts(rows: Sequence[Row]) -> list[Verdict]:
     verdicts = []
-    for seed in dict.fromkeys(row.group for row in rows if row.op not in NEWER_OPERATORS):
+    apart = (*NEWER_OPERATORS, *SELECTING)
+    for seed in dict.fromkeys(row.group for row in rows if row.op not in apart):
         verdicts += seed_verdicts(seed, [row for row in rows if row.group == seed])
     newer = ratios([row for row in rows if row.op in NEWER_OPERATORS])
+    selecting = ratios([row for row in rows if row.op in SELECTING])
     return [
         *verdicts,
         untargeted(at_least("Normalizations and gradients under 0.9 of a peer", newer, 0.9)),
+        untargeted(at_least("Selections and running sums under 0.9 of a peer", selecting, 0.9)),
         plan_verdict([(row.name, row.plan_seconds) for row in rows]),
     ]
 

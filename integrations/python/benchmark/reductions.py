@@ -63,4 +63,6 @@ REDUCTIONS = [
     Reduction("mean", "uint16", STACK, 0, "float32"),
     Reduction("std", "uint16", STACK, 0, "float32"),
     Reduction("sum", "uint16", STACK, (1, 2)),
+    Reduction("median", "float32", IMAGE),
+    Reduction("median", "uint16", (200, 512, 512), 0),
 ]
