@@ -1,5 +1,6 @@
 #include "api/checks.h"
 #include "base/sized.h"
+#include "problem/images.h"
 #include "reference/reference.h"
 #include "runtime/plan_state.h"
 
@@ -16,8 +17,13 @@ clpool_status clpool_plan_create(clpool_context *context, const clpool_problem *
         CLP_TRY(clp_sized_read(&options, sizeof options, given, name, error));
     CLP_TRY(clp_require_unused(options.reserved, sizeof options.reserved, name, error));
     CLP_TRY(clp_require_unused(options.reserved2, sizeof options.reserved2, name, error));
+    CLP_TRY(clp_require_unused(options.reserved3, sizeof options.reserved3, name, error));
     clp_layer layer;
     CLP_TRY(clp_layer_make(problem, &layer, error));
+    if (options.input_is_image)
+        CLP_TRY(clp_layer_use_image(&layer, CLP_INPUT, error));
+    if (options.output_is_image)
+        CLP_TRY(clp_layer_use_image(&layer, CLP_OUTPUT, error));
     return clp_plan_create(context, &layer, &options, plan, error);
 }
 
@@ -69,6 +75,9 @@ clpool_status clpool_plan_run_tensors(clpool_plan *plan, const clpool_tensors *g
                                       clpool_error *error)
 {
     CLP_TRY(clp_require(plan, "the plan", error));
+    if (clp_layer_has_images(&plan->layer))
+        return CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT,
+                        "a plan for images cannot run on host memory: enqueue it");
     clpool_tensors tensors;
     CLP_TRY(clp_sized_read(&tensors, sizeof tensors, given, "clpool_tensors", error));
     return clp_plan_run(plan, &tensors, error);

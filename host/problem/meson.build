@@ -1,5 +1,6 @@
 library_sources += files(
   'applicability.c',
+  'images.c',
   'keys.c',
   'layer.c',
   'layer_tensors.c',

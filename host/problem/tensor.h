@@ -9,6 +9,7 @@ typedef struct clp_tensor {
     const char *name;
     clpool_type type; /* 0: the problem has no such tensor */
     bool is_written;
+    bool is_image; /* see images.h */
     int rank;
     int64_t size[CLPOOL_MAX_RANK], stride[CLPOOL_MAX_RANK];
     int64_t elements;

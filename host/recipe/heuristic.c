@@ -1,6 +1,7 @@
 /* From a request to a recipe: the named variant, or the first of a family's ranking that accepts.
  */
 #include "base/text.h"
+#include "problem/images.h"
 #include "recipe/cpu/family.h"
 #include "recipe/gpu/family.h"
 
@@ -26,7 +27,12 @@ clpool_status clp_recipe_choose_sized(const clp_layer *layer, const clp_device_f
     const clp_geometry geometry =
         fixed_sizes ? clp_fitted_geometry_of(layer) : clp_geometry_of(layer);
     clp_ranking order = {0};
-    if (for_cpu)
+    if (clp_layer_has_images(layer))
+        clp_prefer(&order,
+                   geometry.form == CLP_FORM_WINDOWS ? &clp_gpu_image_windows
+                                                     : &clp_gpu_image_reduction,
+                   "a tensor is an image");
+    else if (for_cpu)
         clp_rank_for_cpu(layer, &geometry, &order);
     else
         clp_rank_for_gpu(layer, &geometry, device, &order);

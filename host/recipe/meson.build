@@ -19,6 +19,7 @@ library_sources += files(
   'gpu/flat.c',
   'gpu/gather.c',
   'gpu/lines.c',
+  'gpu/images.c',
   'gpu/normalize.c',
   'gpu/passes.c',
   'gpu/planes.c',

@@ -1,4 +1,5 @@
 /* From a choice to its recipe. */
+#include "problem/images.h"
 #include "recipe/cpu/traits.h"
 #include "recipe/steps/draft.h"
 
@@ -55,6 +56,8 @@ static clpool_status check_fit(const clp_draft *draft, const clp_variant *varian
                            draft->geometry.form == CLP_FORM_REDUCTION
                                ? "is planned as a reduction"
                                : deeds[draft->geometry.form]);
+    if (clp_layer_has_images(layer) && !variant->takes_images)
+        return CLP_DECLINE(error, "it takes no images");
     if (clp_needs_doubles(layer) && !draft->device->has_doubles)
         return CLP_DECLINE(error, "f64 needs double precision, which this device lacks");
     const bool sums_exactly =

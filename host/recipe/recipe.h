@@ -144,6 +144,7 @@ struct clp_variant {
     int knob_count;
     /* Fills in defaults and the recipe, or declines with CLPOOL_UNSUPPORTED and the reason. */
     clpool_status (*plan)(clp_draft *draft, clpool_error *error);
+    bool takes_images;
 };
 
 /* NULL past the last. */

@@ -9,15 +9,15 @@
 extern const clp_variant clp_clblast;
 
 static const clp_variant *const variants[] = {
-    &clp_cpu_direct,       &clp_cpu_separable,  &clp_cpu_scan,         &clp_cpu_columns,
-    &clp_cpu_rows,         &clp_cpu_short_rows, &clp_cpu_pixels,       &clp_gpu_direct,
-    &clp_gpu_tile,         &clp_gpu_team,       &clp_gpu_two_pass,     &clp_gpu_columns,
-    &clp_gpu_rows,         &clp_gpu_strip,      &clp_gpu_lines,        &clp_gpu_wide,
-    &clp_gpu_pixels,       &clp_gpu_short_rows, &clp_cpu_planes,       &clp_cpu_normalize,
-    &clp_gpu_normalize,    &clp_cpu_gather,     &clp_cpu_gather_lines, &clp_gpu_gather,
-    &clp_gpu_gather_lines, &clp_cpu_scatter,    &clp_gpu_planes,       &clp_cpu_select,
-    &clp_cpu_sieve,        &clp_cpu_radix,      &clp_cpu_cumsum,       &clp_gpu_select,
-    &clp_gpu_radix,        &clp_gpu_cumsum,
+    &clp_cpu_direct,       &clp_cpu_separable,  &clp_cpu_scan,          &clp_cpu_columns,
+    &clp_cpu_rows,         &clp_cpu_short_rows, &clp_cpu_pixels,        &clp_gpu_direct,
+    &clp_gpu_tile,         &clp_gpu_team,       &clp_gpu_two_pass,      &clp_gpu_columns,
+    &clp_gpu_rows,         &clp_gpu_strip,      &clp_gpu_lines,         &clp_gpu_wide,
+    &clp_gpu_pixels,       &clp_gpu_short_rows, &clp_cpu_planes,        &clp_cpu_normalize,
+    &clp_gpu_normalize,    &clp_cpu_gather,     &clp_cpu_gather_lines,  &clp_gpu_gather,
+    &clp_gpu_gather_lines, &clp_cpu_scatter,    &clp_gpu_planes,        &clp_cpu_select,
+    &clp_cpu_sieve,        &clp_cpu_radix,      &clp_cpu_cumsum,        &clp_gpu_select,
+    &clp_gpu_radix,        &clp_gpu_cumsum,     &clp_gpu_image_windows, &clp_gpu_image_reduction,
 #ifdef CLP_HAVE_CLBLAST
     &clp_clblast,
 #endif

@@ -1,5 +1,6 @@
 #include "runtime/binding.h"
 
+#include "problem/images.h"
 #include "recipe/recipe.h"
 #include "runtime/driver_error.h"
 
@@ -81,21 +82,42 @@ static clpool_status query_buffer(cl_mem buffer, buffer_facts *facts, clpool_err
     return CLPOOL_OK;
 }
 
+/* Its size becomes that of its pixels, whatever their pitch. */
+static clpool_status measure_image(cl_mem image, const clp_tensor *tensor, buffer_facts *facts,
+                                   clpool_error *error)
+{
+    if (facts->type != CL_MEM_OBJECT_IMAGE2D)
+        return REFUSE(error, "the %s is not a 2-D image, and the plan is for one", tensor->name);
+    cl_image_format format;
+    size_t width, height;
+    CLP_TRY(CLP_CL(error, clGetImageInfo, image, CL_IMAGE_FORMAT, sizeof format, &format, NULL));
+    CLP_TRY(CLP_CL(error, clGetImageInfo, image, CL_IMAGE_WIDTH, sizeof width, &width, NULL));
+    CLP_TRY(CLP_CL(error, clGetImageInfo, image, CL_IMAGE_HEIGHT, sizeof height, &height, NULL));
+    const cl_image_format wanted = clp_image_format(tensor);
+    if (memcmp(&format, &wanted, sizeof format) != 0)
+        return REFUSE(error, "the %s image must be CL_RGBA of %s", tensor->name,
+                      tensor->type == CLPOOL_TYPE_F16 ? "CL_HALF_FLOAT" : "CL_FLOAT");
+    facts->size = width * height * (size_t)clp_pixel_bytes(tensor);
+    return CLPOOL_OK;
+}
+
 static clpool_status check_buffer(cl_context context, clp_role role, const clp_tensor *tensor,
                                   const buffer_facts *facts, uint64_t offset, clpool_error *error)
 {
     const char *name = tensor->name;
-    const uint64_t element = (uint64_t)clp_type(tensor->type)->size;
+    const char *kind = tensor->is_image ? "image" : "buffer";
+    const uint64_t element =
+        (uint64_t)(tensor->is_image ? clp_pixel_bytes(tensor) : clp_type(tensor->type)->size);
     const uint64_t before = clp_tensor_bytes_before(tensor),
                    after = clp_tensor_bytes(tensor) - before;
     if (facts->context != context)
-        return REFUSE(error, "the %s buffer belongs to another OpenCL context", name);
-    if (facts->type != CL_MEM_OBJECT_BUFFER)
-        return REFUSE(error, "the %s is an image or a pipe, not a buffer", name);
+        return REFUSE(error, "the %s %s belongs to another OpenCL context", name, kind);
+    if (!tensor->is_image && facts->type != CL_MEM_OBJECT_BUFFER)
+        return REFUSE(error, "the %s is an image or a pipe, and the plan is for a buffer", name);
     if (tensor->is_written && facts->flags & CL_MEM_READ_ONLY)
-        return REFUSE(error, "the %s buffer is CL_MEM_READ_ONLY", name);
+        return REFUSE(error, "the %s %s is CL_MEM_READ_ONLY", name, kind);
     if ((!tensor->is_written || role == CLP_SCRATCH) && facts->flags & CL_MEM_WRITE_ONLY)
-        return REFUSE(error, "the %s buffer is CL_MEM_WRITE_ONLY", name);
+        return REFUSE(error, "the %s %s is CL_MEM_WRITE_ONLY", name, kind);
     if (offset < before)
         return REFUSE(error,
                       "%s_offset %" PRIu64 " is too small: negative strides reach %" PRIu64
@@ -103,15 +125,15 @@ static clpool_status check_buffer(cl_context context, clp_role role, const clp_t
                       name, offset, before);
     if (offset > facts->size || after > facts->size - offset)
         return REFUSE(error,
-                      "the %s buffer is too small: it has %zu bytes, and %" PRIu64
+                      "the %s %s is too small: it has %zu bytes, and %" PRIu64
                       " are needed at offset %" PRIu64,
-                      name, facts->size, after, offset);
+                      name, kind, facts->size, after, offset);
     if (offset % element)
-        return REFUSE(error, "%s_offset %" PRIu64 " is misaligned for %" PRIu64 "-byte elements",
-                      name, offset, element);
+        return REFUSE(error, "%s_offset %" PRIu64 " is misaligned for %" PRIu64 "-byte %s", name,
+                      offset, element, tensor->is_image ? "pixels" : "elements");
     /* No offset can mend this: the driver may use that memory, or an aligned copy of it. */
     const uint64_t alignment = role == CLP_SCRATCH ? CLP_SCRATCH_ALIGNMENT : element;
-    if ((uintptr_t)facts->host % alignment)
+    if (!tensor->is_image && (uintptr_t)facts->host % alignment)
         return REFUSE(error,
                       "the %s buffer wraps host memory at %p, which is misaligned: it must be a "
                       "multiple of %" PRIu64,
@@ -120,7 +142,8 @@ static clpool_status check_buffer(cl_context context, clp_role role, const clp_t
 }
 
 static clpool_status bind_tensor(cl_context context, clp_role role, const clp_tensor *tensor,
-                                 clp_binding *binding, clp_place *place, clpool_error *error)
+                                 clp_binding *binding, clp_place *place, cl_mem *root,
+                                 clpool_error *error)
 {
     const uint64_t offset = binding->offsets[role];
     if (!binding->buffers[role])
@@ -128,16 +151,34 @@ static clpool_status bind_tensor(cl_context context, clp_role role, const clp_te
                       tensor->name, clp_tensor_bytes(tensor));
     buffer_facts facts;
     CLP_TRY(query_buffer(binding->buffers[role], &facts, error));
+    if (tensor->is_image)
+        CLP_TRY(measure_image(binding->buffers[role], tensor, &facts, error));
     CLP_TRY(check_buffer(context, role, tensor, &facts, offset, error));
-    *place =
-        (clp_place){facts.host ? NULL : facts.root, (uintptr_t)facts.host + facts.origin + offset -
-                                                        clp_tensor_bytes_before(tensor)};
+    *root = facts.root;
+    *place = (clp_place){facts.host && !tensor->is_image ? NULL : facts.root,
+                         (uintptr_t)facts.host + facts.origin + offset -
+                             clp_tensor_bytes_before(tensor)};
     if (!tensor->is_written)
         binding->address_bits |= (uintptr_t)facts.host | (facts.origin + offset);
     if (role == CLP_INPUT)
         binding->input_buffer_bits = (uintptr_t)facts.host | facts.origin;
     if (role == CLP_SCRATCH)
         binding->offsets[role] += -(facts.origin + offset) % CLP_SCRATCH_ALIGNMENT;
+    return CLPOOL_OK;
+}
+
+/* A kernel may not read and write one image, and an image's pixels may lie anywhere in its buffer.
+ */
+static clpool_status check_images_apart(const clp_layer *layer, const cl_mem *roots,
+                                        clpool_error *error)
+{
+    const clp_tensor *tensors = layer->tensors;
+    for (int image = CLP_INPUT; image <= CLP_OUTPUT; image++)
+        for (int other = 0; other < CLP_ROLE_COUNT && tensors[image].is_image; other++)
+            if (other != image && roots[image] && roots[other] == roots[image] &&
+                (tensors[image].is_written || tensors[other].is_written))
+                return REFUSE(error, "the %s image shares its memory with the %s",
+                              tensors[image].name, tensors[other].name);
     return CLPOOL_OK;
 }
 
@@ -163,6 +204,7 @@ clpool_status clp_bind(clp_home home, const clp_layer *layer, const clpool_enque
     *binding = (clp_binding){0};
     const int callers = own_scratch && !args->scratch ? CLP_SCRATCH : CLP_ROLE_COUNT;
     clp_place places[CLP_ROLE_COUNT] = {0};
+    cl_mem roots[CLP_ROLE_COUNT] = {0};
     for (int role = 0; role < CLP_ROLE_COUNT; role++) {
         if (role < callers && layer->tensors[role].span) {
             memcpy(&binding->buffers[role], (const char *)args + fields[role].buffer,
@@ -170,10 +212,11 @@ clpool_status clp_bind(clp_home home, const clp_layer *layer, const clpool_enque
             memcpy(&binding->offsets[role], (const char *)args + fields[role].offset,
                    sizeof(uint64_t));
             CLP_TRY(bind_tensor(home.context, (clp_role)role, &layer->tensors[role], binding,
-                                &places[role], error));
+                                &places[role], &roots[role], error));
         } else if (role == callers) {
             binding->buffers[role] = own_scratch;
         }
     }
+    CLP_TRY(check_images_apart(layer, roots, error));
     return clp_check_apart(layer, places, callers, error);
 }

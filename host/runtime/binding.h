@@ -21,6 +21,11 @@ typedef struct clp_binding {
     uint64_t input_buffer_bits; /* the same of the input buffer's first byte */
 } clp_binding;
 
+static inline cl_image_format clp_image_format(const clp_tensor *tensor)
+{
+    return (cl_image_format){CL_RGBA, tensor->type == CLPOOL_TYPE_F16 ? CL_HALF_FLOAT : CL_FLOAT};
+}
+
 /* Sets the two fields of that role. */
 void clp_args_set(clpool_enqueue_args *args, clp_role role, cl_mem buffer, uint64_t offset);
 

@@ -13,7 +13,8 @@
 typedef struct kernel_set {
     /* For each launch: the kernel for any address, then the one for aligned buffers or NULL. */
     cl_kernel of_launch[CLP_MAX_LAUNCHES][2];
-    bool takes[CLP_SCRATCH]; /* the layer has that operand */
+    bool takes[CLP_SCRATCH];          /* the layer has that operand */
+    cl_mem stand_ins[CLP_ROLE_COUNT]; /* a buffer that is not used may be NULL, but not an image */
     size_t argument_bytes;
     int64_t widest_grid; /* 0 if the driver has no limit of its own */
     char options[CLP_OPTIONS_SIZE];
@@ -79,7 +80,7 @@ static clpool_status warm(clpool_context *context, const kernel_set *set, cl_ker
 {
     clp_arguments no_work = recipe->arguments;
     no_work.outer = 0;
-    CLP_TRY(set_arguments(set, kernel, (cl_mem[CLP_ROLE_COUNT]){0}, &no_work, error));
+    CLP_TRY(set_arguments(set, kernel, set->stand_ins, &no_work, error));
     cl_command_queue queue;
     CLP_TRY(clp_context_borrow_queue(context, &queue, error));
     const clp_grid widest = {clp_max(set->widest_grid / launch->local, 1), 1};
@@ -121,6 +122,25 @@ static clpool_status borrow_program(clpool_context *context, const clp_recipe *r
     return clp_programs_borrow(context->programs, &text, program, &prepared->source, error);
 }
 
+static clpool_status make_stand_in(const clpool_context *context, const clp_tensor *tensor,
+                                   cl_mem *image, clpool_error *error)
+{
+    cl_bool has_images;
+    CLP_TRY(CLP_CL(error, clGetDeviceInfo, context->device.info.device, CL_DEVICE_IMAGE_SUPPORT,
+                   sizeof has_images, &has_images, NULL));
+    if (!has_images)
+        return CLP_FAIL(error, CLPOOL_UNSUPPORTED, "the %s is an image, and this device has none",
+                        tensor->name);
+    const cl_image_format format = clp_image_format(tensor);
+    const cl_image_desc one_pixel = {
+        .image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 1, .image_height = 1};
+    cl_int code;
+    *image =
+        clCreateImage(context->opencl, tensor->is_written ? CL_MEM_WRITE_ONLY : CL_MEM_READ_ONLY,
+                      &format, &one_pixel, NULL, &code);
+    return clp_cl_status(code, "clCreateImage", error);
+}
+
 static clpool_status prepare(clpool_context *context, const clp_layer *layer,
                              const clp_recipe *recipe, clp_device_facts *facts,
                              clp_prepared *prepared, clpool_error *error)
@@ -129,8 +149,11 @@ static clpool_status prepare(clpool_context *context, const clp_layer *layer,
     kernel_set *set = prepared->state = calloc(1, sizeof *set);
     if (!set)
         return CLP_NO_MEMORY(error, "a plan's kernels");
-    for (clp_role role = CLP_INPUT; role < CLP_SCRATCH; role++)
+    for (clp_role role = CLP_INPUT; role < CLP_SCRATCH; role++) {
         set->takes[role] = layer->tensors[role].type != 0;
+        if (layer->tensors[role].is_image)
+            CLP_TRY(make_stand_in(context, &layer->tensors[role], &set->stand_ins[role], error));
+    }
     set->argument_bytes = recipe->argument_bytes;
     set->widest_grid = driver->widest_grid;
     snprintf(set->options, sizeof set->options, "%s%s%s", recipe->options,
@@ -154,6 +177,9 @@ static void release(void *state)
         for (int aligned = 0; aligned < 2; aligned++)
             if (set->of_launch[i][aligned])
                 clReleaseKernel(set->of_launch[i][aligned]);
+    for (int role = 0; set && role < CLP_ROLE_COUNT; role++)
+        if (set->stand_ins[role])
+            clReleaseMemObject(set->stand_ins[role]);
     free(state);
 }
 
@@ -172,6 +198,9 @@ static clpool_status enqueue(void *state, const clp_recipe *recipe, const clp_su
     const kernel_set *set = state;
     const clp_binding *binding = work->binding;
     const clp_arguments arguments = bound_arguments(recipe, binding);
+    cl_mem buffers[CLP_ROLE_COUNT];
+    for (int role = 0; role < CLP_ROLE_COUNT; role++)
+        buffers[role] = binding->buffers[role] ? binding->buffers[role] : set->stand_ins[role];
     int last = recipe->launch_count - 1;
     while (last && !recipe->launches[last].global)
         last--;
@@ -186,7 +215,7 @@ static clpool_status enqueue(void *state, const clp_recipe *recipe, const clp_su
         cl_kernel kernel = set->of_launch[i][aligned];
         cl_event *event =
             work->wants_events || i < last ? &launched->events[launched->count] : NULL;
-        CLP_TRY(set_arguments(set, kernel, binding->buffers, &arguments, error));
+        CLP_TRY(set_arguments(set, kernel, buffers, &arguments, error));
         const clp_grid grid =
             clp_grid_fold(launch->global / launch->local, launch->local, set->widest_grid);
         CLP_TRY(enqueue_grid(work->queue, kernel, grid, launch->local, waits, event, error));

@@ -14,6 +14,7 @@ const char *clp_opencl_absence(void);
 #define clCreateBuffer clp_clCreateBuffer
 #define clCreateCommandQueue clp_clCreateCommandQueue
 #define clCreateContext clp_clCreateContext
+#define clCreateImage clp_clCreateImage
 #define clCreateKernel clp_clCreateKernel
 #define clCreateProgramWithBinary clp_clCreateProgramWithBinary
 #define clCreateProgramWithSource clp_clCreateProgramWithSource

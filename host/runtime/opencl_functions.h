@@ -17,6 +17,10 @@ CLP_MAKE(cl_context, clCreateContext,
     (const cl_context_properties *properties, cl_uint num_devices, const cl_device_id *devices,
      clp_context_listener listener, void *user, cl_int *code),
     (properties, num_devices, devices, listener, user, code))
+CLP_MAKE(cl_mem, clCreateImage,
+    (cl_context context, cl_mem_flags flags, const cl_image_format *format,
+     const cl_image_desc *description, void *host_ptr, cl_int *code),
+    (context, flags, format, description, host_ptr, code))
 CLP_MAKE(cl_kernel, clCreateKernel,
     (cl_program program, const char *kernel_name, cl_int *code),
     (program, kernel_name, code))

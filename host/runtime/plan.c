@@ -1,3 +1,4 @@
+#include "problem/images.h"
 #include "runtime/driver_error.h"
 #include "runtime/plan_state.h"
 
@@ -13,7 +14,7 @@ static clpool_status check_allocations(clpool_plan *plan, int64_t scratch_bytes,
     clp_tensor *tensors = plan->layer.tensors;
     tensors[CLP_SCRATCH] = clp_tensor_make(CLP_SCRATCH, CLPOOL_TYPE_U8, 1, &scratch_bytes, NULL);
     for (const clp_tensor *tensor = tensors; tensor < tensors + CLP_ROLE_COUNT; tensor++)
-        if (clp_tensor_bytes(tensor) > limit)
+        if (clp_tensor_bytes(tensor) > limit && !tensor->is_image)
             return CLP_FAIL(error, CLPOOL_UNSUPPORTED,
                             "the %s takes %" PRIu64 " bytes, past the device's allocation limit of "
                             "%" PRIu64 " bytes",
@@ -81,6 +82,8 @@ static clpool_choice_source look_up(clpool_context *context, const clp_layer *la
 {
     if (options->variant && options->variant[0])
         return CLPOOL_CHOICE_FORCED;
+    if (clp_layer_has_images(layer))
+        return CLPOOL_CHOICE_HEURISTIC;
     const clp_device_facts *facts = &context->device.facts;
     const clpool_choice_source source = clp_context_tuned_recipe(context, layer, facts, recipe);
     if (is_tuned(source) && options->fixed_sizes && recipe->launch_count &&

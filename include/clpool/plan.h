@@ -22,6 +22,10 @@ typedef struct clpool_plan_options {
     /* Compile the sizes in: the kernel may be faster, but each new size needs a new program. */
     bool fixed_sizes;
     bool reserved2[7]; /* zero */
+    /* That tensor is a CL_RGBA image2d of floats or halves, for a forward pool or a reduction. Its
+     * strides and offset count through the pixels, row by row, as through a buffer. */
+    bool input_is_image, output_is_image;
+    bool reserved3[6]; /* zero */
 } clpool_plan_options;
 
 typedef enum clpool_choice_source {

@@ -20,15 +20,33 @@ typedef VECTOR(uchar) mask_t;
  * IN_INPUT and each IN_NAME take one out. */
 typedef PLACE_TYPE place_t WITHOUT_PADDING;
 
-/* A state may fold the terms of up to SEVERAL vectors at once, where that is cheaper than one by
- * one. A vector is one term, unless a skeleton FOLDS_LANES. */
-#define TERMS_IN_A_VECTOR (FOLDS_LANES ? LANES : 1)
-#define MOST_TERMS (SEVERAL * TERMS_IN_A_VECTOR)
+/* A state may fold up to SEVERAL terms at once, where that is cheaper than one by one. */
 #define FOR_EACH_TERM(i, count)                                                                    \
     UNROLLED                                                                                       \
-    for (ARRAY_INDEX i = 0; i < MOST_TERMS; i++)                                                   \
-        if (((int)i & -TERMS_IN_A_VECTOR) >= (int)(count)) {                                       \
+    for (ARRAY_INDEX i = 0; i < SEVERAL; i++)                                                      \
+        if ((int)i >= (int)(count)) {                                                              \
         } else
+
+/* With FOLDS_LANES such a fold takes in all its lanes too, none of them absent, and leaves them
+ * alike. These then give the sum or the greatest of a vector's lanes, and otherwise the vector. */
+#if FOLDS_LANES
+#define DEFINE_LANE_FOLD(name, folded)                                                             \
+    INLINE work_t name(work_t vector)                                                              \
+    {                                                                                              \
+        WORK lanes[LANES];                                                                         \
+        STORE(private, WORK, lanes, vector);                                                       \
+        WORK total = lanes[0];                                                                     \
+        SHORT_LOOP (i, LANES - 1, LANES - 1)                                                       \
+            total = folded;                                                                        \
+        return (work_t)total;                                                                      \
+    }
+
+DEFINE_LANE_FOLD(lanes_added, total + lanes[i + 1])
+DEFINE_LANE_FOLD(greatest_lane, MAX(total, lanes[i + 1]))
+#else
+#define lanes_added(vector) (vector)
+#define greatest_lane(vector) (vector)
+#endif
 
 /* In such a fold, a value for term i, or another where that is absent: see presence.cl. */
 #define IF_PRESENT(i, value, otherwise)                                                            \
@@ -95,6 +113,12 @@ typedef struct {
     clp_arguments arguments;
 } job_t;
 
+/* For a view's list of axes, which then adds to `offset` that of the element with a `number`. */
+#define INNER_VIEW_AXIS(view, n)                                                                   \
+    offset += MOD(number, view##_SIZE_##n) * view##_STRIDE_##n;                                    \
+    number = DIV(number, view##_SIZE_##n);
+#define LAST_VIEW_AXIS(view, n) offset += number * view##_STRIDE_##n;
+
 /* The host may fold a long grid into rows, and the last row may have groups to spare. */
 INLINE IDX group_index(void)
 {
@@ -116,27 +140,33 @@ INLINE IDX item_index(void)
 #define OPERAND_ORIGIN(name, NAME)                                                                 \
     (const global NAME##_ELEM *)(name + arguments.offsets[NAME##_ROLE]),
 
-#define ENTRY(name, skeleton, group, shared_count, is_aligned)                                     \
+/* A kernel's head, given the types of its input and output. */
+#define ENTRY_HEAD(name, group, INPUT, OUTPUT)                                                     \
     kernel KERNEL_HINTS GROUP_SIZE_IS(group) void name(                                            \
-        const global uchar *input, global uchar *output, global uchar *indices,                    \
-        global uchar *scratch,                                                                     \
+        INPUT input, OUTPUT output, global uchar *indices, global uchar *scratch,                  \
         const clp_arguments arguments OPERANDS(OPERAND_PARAMETER)                                  \
-            WRITTEN_OPERANDS(WRITTEN_PARAMETER))                                                   \
+            WRITTEN_OPERANDS(WRITTEN_PARAMETER))
+
+/* Its first statements, which make `job`. */
+#define START_JOB(input, output, shared_count, is_aligned)                                         \
+    local work_t shared[FIELDS * (shared_count)] __attribute__((aligned(FOR_CPU ? 128 : 16)));     \
+    int has_doubts = false;                                                                        \
+    const job_t job = {(const global ELEM *)(input + arguments.offsets[0]),                        \
+                       (global OUT_ELEM *)(output + arguments.offsets[1]),                         \
+                       (global INDEX *)(WRITES_VALUES ? indices + arguments.offsets[2]             \
+                                                      : output + arguments.offsets[1]),            \
+                       (global WORK *)(scratch + arguments.offsets[CLP_OFFSETS - 1]),              \
+                       OPERANDS(OPERAND_ORIGIN) WRITTEN_OPERANDS(WRITTEN_ORIGIN)(local acc_t *)    \
+                           shared,                                                                 \
+                       (local WORK *)shared,                                                       \
+                       &has_doubts,                                                                \
+                       is_aligned,                                                                 \
+                       arguments}
+
+#define ENTRY(name, skeleton, group, shared_count, is_aligned)                                     \
+    ENTRY_HEAD(name, group, const global uchar *, global uchar *)                                  \
     {                                                                                              \
-        local work_t shared[FIELDS * (shared_count)] __attribute__((aligned(FOR_CPU ? 128 : 16))); \
-        int has_doubts = false;                                                                    \
-        const job_t job = {                                                                        \
-            (const global ELEM *)(input + arguments.offsets[0]),                                   \
-            (global OUT_ELEM *)(output + arguments.offsets[1]),                                    \
-            (global INDEX *)(WRITES_VALUES ? indices + arguments.offsets[2]                        \
-                                           : output + arguments.offsets[1]),                       \
-            (global WORK *)(scratch + arguments.offsets[CLP_OFFSETS - 1]),                         \
-            OPERANDS(OPERAND_ORIGIN) WRITTEN_OPERANDS(WRITTEN_ORIGIN)(local acc_t *) shared,       \
-            (local WORK *)shared,                                                                  \
-            &has_doubts,                                                                           \
-            is_aligned,                                                                            \
-            arguments                                                                              \
-        };                                                                                         \
+        START_JOB(input, output, shared_count, is_aligned);                                        \
         skeleton(&job);                                                                            \
         FINISH_STORES;                                                                             \
     }

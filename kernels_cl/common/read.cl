@@ -48,8 +48,8 @@ INLINE acc_t acc_of_several(const term_t *terms, const work_t *present, int coun
 INLINE acc_t fold_elements(const job_t *job, const source_t *stored, const mask_t *masks, int count,
                            position_t position, POSITION step)
 {
-    term_t terms[MOST_TERMS];
-    work_t present[MOST_TERMS];
+    term_t terms[SEVERAL];
+    work_t present[SEVERAL];
     FOR_EACH_TERM (i, count) {
         terms[i] = term_from(job, stored[i]);
         present[i] = presence_of(job, stored[i], masks[i]);
@@ -84,8 +84,8 @@ INLINE void read_ahead(const job_t *job, place_t at)
 INLINE acc_t read_several(const job_t *job, place_t at, place_t stride, int count, int lanes,
                           position_t position, POSITION step, int first_new)
 {
-    source_t stored[MOST_TERMS];
-    mask_t masks[MOST_TERMS];
+    source_t stored[SEVERAL];
+    mask_t masks[SEVERAL];
     count = MAX(count, 1); /* tells the compiler */
     FOR_EACH_TERM (i, count) {
         if (i >= first_new)

@@ -4,11 +4,6 @@
 
 #define BLOCK_RESULTS (PLACES * INTERLEAVED)
 
-#define INNER_VIEW_AXIS(view, n)                                                                   \
-    offset += MOD(number, view##_SIZE_##n) * view##_STRIDE_##n;                                    \
-    number = DIV(number, view##_SIZE_##n);
-#define LAST_VIEW_AXIS(view, n) offset += number * view##_STRIDE_##n;
-
 INLINE IDX offset_of_value(const job_t *job, IDX number)
 {
     IDX offset = 0;

@@ -88,13 +88,9 @@ INLINE IDX output_offset_of(const job_t *job, site_t image, pixel_t pixel, IDX c
            channel * OUT_STEP;
 }
 
-/* Writes lanes [from, to) of the results from `channel` of a pixel on. With fewer channels than
- * lanes they run on into the next pixels. */
-INLINE void emit(const job_t *job, acc_t acc, tally_t tally, site_t image, pixel_t pixel,
-                 IDX channel, int from, int to)
+INLINE void emit_indices(const job_t *job, acc_t acc, site_t image, pixel_t pixel, IDX channel,
+                         int from, int to)
 {
-    store_output(job, output_offset_of(job, image, pixel, channel),
-                 finish(job, acc, tally, from, to), from, to);
 #if WRITES_INDICES
     const position_t channels = (LANE_NUMBERS(POSITION) + (POSITION)channel) % (POSITION)CHANNELS;
     store_indices(job,
@@ -104,4 +100,14 @@ INLINE void emit(const job_t *job, acc_t acc, tally_t tally, site_t image, pixel
                                     (POSITION)image.base),
                   from, to);
 #endif
+}
+
+/* Writes lanes [from, to) of the results from `channel` of a pixel on. With fewer channels than
+ * lanes they run on into the next pixels. */
+INLINE void emit(const job_t *job, acc_t acc, tally_t tally, site_t image, pixel_t pixel,
+                 IDX channel, int from, int to)
+{
+    store_output(job, output_offset_of(job, image, pixel, channel),
+                 finish(job, acc, tally, from, to), from, to);
+    emit_indices(job, acc, image, pixel, channel, from, to);
 }

@@ -1,47 +1,28 @@
 /* The fold of SEVERAL vectors that were loaded together. The first `count` of them count, at least
- * one, and their positions rise by `step`. The rest repeat the last of those. With FOLDS_LANES,
- * each lane of each vector is a term, and every lane of the result holds the fold of them all. */
+ * one, and their positions rise by `step`. The rest repeat the last of those. */
 
+/* Tells the compiler which lanes of a fold of batches are alike. */
 INLINE acc_t acc_of_batches(acc_t acc)
 {
     return acc_alike(FOLDS_LANES, acc_weighed_alike(acc));
 }
 
-#ifdef FOLDS_SEVERAL
-/* The vector itself, or with FOLDS_LANES one lane of it in them all. */
-#define DEFINE_TERM_PICKING(name, T)                                                               \
-    INLINE VECTOR(T) name(VECTOR(T) vector, int lane)                                              \
-    {                                                                                              \
-        T lanes[LANES];                                                                            \
-        STORE(private, T, lanes, vector);                                                          \
-        return FOLDS_LANES ? (VECTOR(T))lanes[lane] : vector;                                      \
-    }
-
-DEFINE_TERM_PICKING(term_in_lane, TERM)
-DEFINE_TERM_PICKING(presence_in_lane, WORK)
-#endif
-
 INLINE acc_t fold_batch(const job_t *job, const raw_t *raws, int count, position_t position,
                         POSITION step)
 {
 #ifdef FOLDS_SEVERAL
-    term_t terms[MOST_TERMS];
-    work_t present[MOST_TERMS];
-    FOR_EACH_IN_ARRAY (i, SEVERAL) {
-        const term_t term = raw_term(job, raws[i]);
-        const work_t presence = raw_presence(job, raws[i]);
-        FOR_EACH (lane, TERMS_IN_A_VECTOR) {
-            terms[i * TERMS_IN_A_VECTOR + lane] = term_in_lane(term, lane);
-            present[i * TERMS_IN_A_VECTOR + lane] = presence_in_lane(presence, lane);
-        }
+    term_t terms[SEVERAL];
+    work_t present[SEVERAL];
+    FOR_EACH (i, SEVERAL) {
+        terms[i] = raw_term(job, raws[i]);
+        present[i] = raw_presence(job, raws[i]);
     }
     /* With a path that uses them all, no load can sink behind a test of the count. */
     acc_t acc;
     if (count == SEVERAL)
-        acc = acc_of_batches(acc_of_several(terms, present, MOST_TERMS, position, step));
+        acc = acc_of_batches(acc_of_several(terms, present, SEVERAL, position, step));
     else
-        acc = acc_of_batches(
-            acc_of_several(terms, present, count * TERMS_IN_A_VECTOR, position, step));
+        acc = acc_of_batches(acc_of_several(terms, present, count, position, step));
     return acc_of_batches(acc);
 #else
     part_t part = part_of(job, raws[0], position, true);

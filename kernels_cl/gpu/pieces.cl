@@ -16,9 +16,9 @@ INLINE void join_skeleton(const job_t *job)
 {
     const int item = (int)get_local_id(0), member = (int)DIV(item, JOIN_BLOCK);
     const IDX index = group_index() * JOIN_BLOCK + MOD(item, JOIN_BLOCK);
-    /* Two loads at a time, or four where the registers allow. */
+    /* As many loads at a time as the registers allow. */
     enum {
-        TOGETHER = sizeof(acc_t) > 32 ? 2 : 4
+        TOGETHER = sizeof(acc_t) > 64 ? 1 : sizeof(acc_t) > 32 ? 2 : 4
     };
     acc_t total = acc_identity();
     for (IDX first = member; first < PIECES && index < SLOTS; first += TOGETHER * JOIN_TEAM) {

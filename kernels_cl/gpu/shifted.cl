@@ -9,9 +9,11 @@ INLINE void shift_words(uint *words, uint bytes)
 {
     FOR_EACH (round, 2) {
         const int by = 2 >> round;
-        FOR_EACH (i, 2 * COVER_WORDS)
-            if (by < COVER_WORDS && i + by < 2 * COVER_WORDS)
-                words[i] = bytes & 4 * by ? words[i + by] : words[i];
+        FOR_EACH (i, 2 * COVER_WORDS) {
+            /* Read before the choice, or a compiler may choose between their addresses. */
+            const uint kept = words[i], moved = words[MIN(i + by, 2 * COVER_WORDS - 1)];
+            words[i] = by < COVER_WORDS && bytes & 4 * by ? moved : kept;
+        }
     }
     FOR_EACH (i, COVER_WORDS)
         if (ELEM_BYTES < 4)
@@ -23,7 +25,8 @@ INLINE void load_batch(const job_t *job, raw_t *raws, const place_t *places)
 {
     bool are_covered = true;
     FOR_EACH (i, SEVERAL)
-        are_covered &= (IN_INPUT(places[i]) >= FIRST_COVERED) & (IN_INPUT(places[i]) <= LAST_COVERED);
+        are_covered &=
+            (IN_INPUT(places[i]) >= FIRST_COVERED) & (IN_INPUT(places[i]) <= LAST_COVERED);
     if (are_covered) {
         uint words[SEVERAL][2 * COVER_WORDS], bits = 0;
         FOR_EACH (i, SEVERAL) {

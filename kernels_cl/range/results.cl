@@ -5,21 +5,12 @@
 #define LEAST_ORDINARY 0x1p-20f
 #define MOST_ORDINARY 0x1p30f
 
-/* The power of two that brings `peak` near to 1. */
-INLINE REAL unit_for_peak(REAL peak)
-{
-    const REAL raised = MAX(peak, REAL_MIN), limited = MIN(raised, 1 / REAL_MIN);
-    const VECTOR(REAL_BITS) exponent = REINTERPRET(REAL_BITS, SPLAT(REAL, limited)) &
-                                       REINTERPRET(REAL_BITS, SPLAT(REAL, INFINITY));
-    return FIRST_LANE(inverse_of(REINTERPRET(REAL, exponent)));
-}
-
 INLINE void mend_result(const job_t *job, site_t image, pixel_t pixel, IDX channel)
 {
     const REAL peak = resum(job, image, pixel, channel, 0).peak;
     if (peak == 0 || (peak >= LEAST_ORDINARY && peak <= MOST_ORDINARY))
         return;
-    const REAL unit = unit_for_peak(peak);
+    const REAL unit = FIRST_LANE(unit_for_peak(SPLAT(REAL, peak)));
     store_output(job, output_offset_of(job, image, pixel, channel),
                  finish_again(job, pixel, resum(job, image, pixel, channel, unit), unit), 0, 1);
 }

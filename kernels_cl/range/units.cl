@@ -34,3 +34,12 @@ INLINE real_t inverse_of(real_t unit)
     const VECTOR(REAL_BITS) one = REINTERPRET(REAL_BITS, SPLAT(REAL, 1));
     return REINTERPRET(REAL, one + (one - REINTERPRET(REAL_BITS, unit)));
 }
+
+/* The power of two that brings `peak` near to 1. */
+INLINE real_t unit_for_peak(real_t peak)
+{
+    const real_t raised = MAX(peak, SPLAT(REAL, REAL_MIN)),
+                 limited = MIN(raised, SPLAT(REAL, 1 / REAL_MIN));
+    return inverse_of(REINTERPRET(REAL, REINTERPRET(REAL_BITS, limited) &
+                                            REINTERPRET(REAL_BITS, SPLAT(REAL, INFINITY))));
+}

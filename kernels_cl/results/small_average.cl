@@ -28,7 +28,8 @@ INLINE result_t clamped_code(VECTOR(int) code, const clp_arguments *arguments)
 #if FOR_CPU
     return clamped(CONVERT(RESULT, code), arguments);
 #else
-    return CONVERT(RESULT, clamp(code, (int)arguments->low_code, (int)arguments->high_code));
+    code = MAX(code, SPLAT(int, arguments->low_code));
+    return CONVERT(RESULT, MIN(code, SPLAT(int, arguments->high_code)));
 #endif
 }
 
@@ -37,17 +38,18 @@ INLINE result_t clamped_code(VECTOR(int) code, const clp_arguments *arguments)
  * the exact product would. Whatever would pass 2^18 saturates a byte, and is cut short. */
 INLINE VECTOR(int) doubly_scaled(VECTOR(int) sum, float ratio)
 {
-    const uint bits = as_uint(MIN(ratio, 0x1p17f)), significand = bits << 8 | 1U << 31;
-    const int exponent = (int)(bits >> 23) - 125, up = MAX(exponent, 0),
-              down = MIN(up - exponent, 31);
-    const VECTOR(uint) size = min(abs(sum), SPLAT(uint, 1 << (19 - up))) << (uint)up;
+    const int bits = as_int(MIN(ratio, 0x1p17f)), exponent = (bits >> 23) - 125;
+    const int up = MAX(exponent, 0), down = MIN(12 + up - exponent, 31);
+    const VECTOR(int) whole = MAX(sum, -sum), size = MIN(whole, SPLAT(int, 1 << (19 - up))) << up;
+    /* The ratio's 24 bits in two halves, so that each product fits. */
     const VECTOR(int) scaled =
-        REINTERPRET(int, mul_hi(size, SPLAT(uint, significand)) >> (uint)down);
+        (size * ((bits >> 12 & 0x7ff) | 0x800) + (size * (bits & 0xfff) >> 12)) >> down;
     return sum < 0 ? -scaled : scaled;
 }
 
 INLINE result_t result_of(term_t total, tally_t tally, const clp_arguments *arguments)
 {
+    HOLD_ARGUMENTS(arguments);
     const VECTOR(int) sum =
         CONVERT(int, total) - CONVERT(int, tally.elements) * (int)arguments->zero_point;
     tally.divisor *= 2;

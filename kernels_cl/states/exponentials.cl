@@ -39,11 +39,13 @@ INLINE acc_t acc_of_several(const term_t *terms, const work_t *present, int coun
         const work_t term = IF_PRESENT(i, terms[i], none);
         acc.field[PEAK] = MAX(acc.field[PEAK], term);
     }
+    acc.field[PEAK] = greatest_lane(acc.field[PEAK]);
     /* Kept finite, so that only a NaN gives a NaN. */
     const work_t raised = MAX(acc.field[PEAK], SPLAT(REAL, -REAL_MAX));
     const work_t reference = MIN(raised, SPLAT(REAL, REAL_MAX));
     FOR_EACH_TERM (i, count)
         acc.field[SUM] += exponential_term(DISTANCE(IF_PRESENT(i, terms[i], none), reference));
+    acc.field[SUM] = lanes_added(acc.field[SUM]);
     return acc;
 }
 

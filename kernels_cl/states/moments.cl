@@ -88,7 +88,9 @@ INLINE acc_t acc_of_several(const term_t *terms, const work_t *present, int coun
                             position_t position, POSITION step)
 {
     const work_t zero = SPLAT(REAL, 0);
-    acc_t acc = acc_with(SPLAT(REAL, count), anchor_of(terms[0]), zero, zero);
+    const REAL weight = count * (FOLDS_LANES ? LANES : 1);
+    const term_t first = FOLDS_LANES ? (term_t)FIRST_LANE(terms[0]) : terms[0];
+    acc_t acc = acc_with(SPLAT(REAL, weight), anchor_of(first), zero, zero);
     if (HAS_ABSENT) {
         acc = acc_identity();
         FOR_EACH_TERM (i, count) {
@@ -96,7 +98,7 @@ INLINE acc_t acc_of_several(const term_t *terms, const work_t *present, int coun
             acc.field[ANCHOR] = IF_PRESENT(i, anchor_of(terms[i]), acc.field[ANCHOR]);
         }
     }
-    work_t distances[MOST_TERMS];
+    work_t distances[SEVERAL];
     work_t differing = zero; /* not 0 if any distance is not */
     FOR_EACH_TERM (i, count) {
         distances[i] = IF_PRESENT(i, anchor_distance(anchor_of(terms[i]), acc.field[ANCHOR]), zero);
@@ -109,12 +111,13 @@ INLINE acc_t acc_of_several(const term_t *terms, const work_t *present, int coun
     acc.field[SQUARES] = MARK_OF(differing);
 #endif
     const work_t whole = MAX(acc.field[WEIGHT], SPLAT(REAL, 1));
-    acc.field[REST] =
-        HAS_ABSENT ? FRACTION_OF(acc.field[REST], whole) : acc.field[REST] * (1 / (REAL)count);
+    acc.field[REST] = HAS_ABSENT ? FRACTION_OF(acc.field[REST], whole)
+                                 : lanes_added(acc.field[REST]) * (1 / weight);
     FOR_EACH_TERM (i, count) {
         const work_t from_mean = IF_PRESENT(i, distances[i] - acc.field[REST], zero);
         acc.field[SQUARES] += from_mean * from_mean;
     }
+    acc.field[SQUARES] = lanes_added(acc.field[SQUARES]);
     return acc;
 }
 

@@ -16,7 +16,7 @@ unset OCL_ICD_FILENAMES
 # and the tests.
 choose() {
     runner=(env)
-    tests=(kernels/test_variants kernels/test_gpu_paths)
+    tests=(kernels/test_variants kernels/test_gpu_paths runtime/test_images)
     case $1 in
     pocl)
         cp /etc/OpenCL/vendors/pocl.icd "$work/pocl"

@@ -240,6 +240,9 @@ AT(16, caller_scratch);
 AT(17, reserved);
 AT(24, fixed_sizes);
 AT(25, reserved2);
+AT(32, input_is_image);
+AT(33, output_is_image);
+AT(34, reserved3);
 ENDS(32);
 #undef STRUCT
 

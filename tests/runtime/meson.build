@@ -24,7 +24,7 @@ harness_dep = declare_dependency(
   dependencies: test_dep,
 )
 
-names = ['buffers', 'copies', 'events', 'faults', 'grids', 'host_memory', 'huge', 'limits', 'operands', 'overlap']
+names = ['buffers', 'copies', 'events', 'faults', 'grids', 'host_memory', 'huge', 'images', 'limits', 'operands', 'overlap']
 if is_linux
   names += ['compiling', 'contexts', 'devices', 'disk_cache', 'lifetimes', 'pocl', 'programs', 'threads']
 endif

@@ -17,7 +17,7 @@ void clp_rank_for_cpu(const clp_layer *layer, const clp_geometry *geometry, clp_
     CLP_CPU_SPLIT, CLP_RANGE(PREFETCH, 1, 256, 512, 1024, 2048, 4096), CLP_FIXED_SIZES
 #define CLP_CPU_VARIANT(name, form, knobs, plan)                                                   \
     {                                                                                              \
-        name, CLP_FAMILY_CPU, CLP_FORM_##form, knobs, CLP_COUNT_OF(knobs), plan                    \
+        name, CLP_FAMILY_CPU, CLP_FORM_##form, knobs, CLP_COUNT_OF(knobs), plan, false             \
     }
 
 /* With a lane for each row, a mask is read byte by byte. That pays only up to this length. */

@@ -7,7 +7,8 @@
 
 extern const clp_variant clp_gpu_direct, clp_gpu_team, clp_gpu_strip, clp_gpu_tile,
     clp_gpu_two_pass, clp_gpu_lines, clp_gpu_wide, clp_gpu_planes, clp_gpu_columns, clp_gpu_rows,
-    clp_gpu_pixels, clp_gpu_short_rows, clp_gpu_normalize, clp_gpu_gather, clp_gpu_gather_lines;
+    clp_gpu_pixels, clp_gpu_short_rows, clp_gpu_normalize, clp_gpu_gather, clp_gpu_gather_lines,
+    clp_gpu_image_windows, clp_gpu_image_reduction;
 
 void clp_rank_for_gpu(const clp_layer *layer, const clp_geometry *geometry,
                       const clp_device_facts *device, clp_ranking *order);
@@ -47,6 +48,12 @@ int64_t clp_gpu_lanes(const clp_draft *draft);
 static inline int64_t clp_gpu_byte_loads(clp_gpu_traits traits)
 {
     return clp_max(traits.register_bytes / CLP_GPU_VECTOR_BYTES, 16);
+}
+
+/* Whether the state can take FOLDS_LANES, where all lanes go to one result: see common/job.cl. */
+static inline bool clp_gpu_may_fold_lanes(const clp_draft *draft)
+{
+    return draft->fold.folds_several && !draft->fold.ranks && !clp_layer_leaves_out(draft->layer);
 }
 
 /* OVERLAPS and LINES in kernels_cl/gpu/neighbours.cl. */

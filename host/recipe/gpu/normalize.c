@@ -34,7 +34,7 @@ static clpool_status pick_lanes(clp_draft *draft, clpool_error *error)
         draft->lanes = clp_dividing_lanes(size, draft->lanes);
     const bool is_ragged = has_edges && (size | steps) % draft->lanes;
     clp_define(draft, "RAGGED", is_ragged);
-    draft->folds_lanes = reduction->along_rows && !is_ragged && draft->fold.folds_several &&
+    draft->folds_lanes = reduction->along_rows && !is_ragged && clp_gpu_may_fold_lanes(draft) &&
                          !clp_layer_normalizes_codes(draft->layer);
     return clp_gpu_alignment(
         draft, is_packed && draft->lanes > 1 && (has_edges || steps % draft->lanes == 0), error);

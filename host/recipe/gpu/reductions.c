@@ -34,13 +34,17 @@ static clpool_status pick_vectors(clp_draft *draft, int64_t widest, int64_t step
     CLP_TRY(
         clp_pick_lanes(draft, may_straddle ? widest : clp_dividing_lanes(steps, widest), error));
     draft->lanes = clp_min(draft->lanes, widest);
-    draft->shifts = may_straddle && steps % draft->lanes && draft->lanes * draft->element_bytes >= 4;
+    draft->shifts =
+        may_straddle && steps % draft->lanes && draft->lanes * draft->element_bytes >= 4;
     draft->lanes = draft->shifts ? draft->lanes : clp_dividing_lanes(steps, draft->lanes);
     CLP_TRY(clp_gpu_alignment(draft, is_packed && draft->lanes > 1 && !draft->shifts, error));
     /* A state that folds several terms at once divides, or takes an exponential, once for all. */
     const bool takes_more = draft->fold.folds_several && !draft->shifts &&
                             draft->lanes * draft->fold.work_bytes <= CLP_GPU_VECTOR_BYTES;
-    return clp_gpu_unroll(draft, takes_more ? MOST_UNROLL : CLP_GPU_LEAST_LOADS,
+    /* A shifted vector is two loads. */
+    const bool is_crowded = draft->shifts && 2 * clp_acc_bytes(draft) >=
+                                                 clp_gpu_traits_of(draft->device).register_bytes;
+    return clp_gpu_unroll(draft, takes_more ? MOST_UNROLL : CLP_GPU_LEAST_LOADS / (is_crowded + 1),
                           draft->shifts ? CLP_GPU_LEAST_LOADS : MOST_UNROLL, error);
 }
 
@@ -132,7 +136,7 @@ static clpool_status plan_rows(clp_draft *draft, clpool_error *error)
     /* Positions must rise evenly from vector to vector. */
     CLP_TRY(pick_vectors(draft, widest, steps,
                          !draft->fold.ranks && run->size >= LEAST_RAGGED_VECTORS * widest, error));
-    draft->folds_lanes = draft->fold.folds_several && !draft->fold.ranks && draft->lanes > 1;
+    draft->folds_lanes = clp_gpu_may_fold_lanes(draft);
     const int64_t vectors = run->size / draft->lanes;
     clp_define_divisor_if(draft, "RUN_VECTORS", many_runs ? vectors : 1, many_runs);
     clp_define(draft, "RAGGED_RUNS", draft->shifts);

@@ -1,4 +1,5 @@
 /* The narrowest state and the cheapest arithmetic that are exact for a layer. */
+#include "problem/images.h"
 #include "recipe/steps/draft.h"
 
 #include <math.h>
@@ -107,8 +108,7 @@ static const char *result_of_codes(const clp_draft *draft, clp_fold *fold)
     const bool has_many = !has_few_outputs(draft);
     const bool is_small = has_many && clp_product(draft->geometry.most_counted,
                                                   largest_code(layer->problem.type)) <= 9 << 15;
-    /* A CPU's widest vectors have no high half of a product. */
-    const bool scales_bytes = !clp_is_cpu_family(draft) && draft->element_bytes == 1 &&
+    const bool scales_bytes = !has_cheap_doubles(draft) && draft->element_bytes == 1 &&
                               clp_type(clp_result_type(layer))->size == 1 &&
                               draft->geometry.most_counted <= FEW_OUTPUTS;
     if (clp_layer_is(layer, CLP_AVERAGES) && is_small &&
@@ -296,7 +296,7 @@ clp_fold clp_fold_of(const clp_draft *draft)
         set_work(&fold, is_long ? "long" : "int", is_long ? 8 : 4);
         fold.ranks = fold.folds_several = true;
     } else if (fold.is_real && state == CLP_STATE_EXTREME && draft->element_bytes == 2 &&
-               clp_result_type(layer) == layer->problem.type) {
+               clp_result_type(layer) == layer->problem.type && !clp_layer_has_images(layer)) {
         set_term(&fold, "VALUE", 2);
         fold.orders_bits = true;
         fold.is_real = false;
