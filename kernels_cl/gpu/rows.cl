@@ -59,7 +59,7 @@ INLINE void reduce_skeleton(const job_t *job)
     }
     acc = fold_team_and_lanes(job, acc, member, (int)TEAM);
     const range_t positions = {piece > 0 ? FIRST_POSITION(range.begin) : 0,
-                               piece < PIECES - 1 ? FIRST_POSITION(piece * PIECE_LENGTH + PIECE_LENGTH) : LENGTH};
+                               piece < PIECES - 1 ? FIRST_POSITION(range.end) : LENGTH};
     if (index < SLOTS && member == 0)
         hand_in(job, acc, slot, index, piece, positions);
 }

@@ -95,12 +95,11 @@ static clpool_status plan_as_read(clp_draft *draft, const clp_tensor *input, clp
     define_images(draft, input);
     clp_define(draft, "ACROSS_LANES", work.across_lanes);
     clp_define(draft, "GATHERS_PIXELS", gathers);
-    clp_add_source(draft, "gpu", "raw");
+    clp_gpu_compose(draft, clp_gpu_part(draft, 1));
     clp_add_source(draft, "gpu", "teams");
     clp_add_source(draft, "common", "images");
     clp_add_source(draft, "gpu", slides ? "image_windows" : "image_reduction");
     clp_add_source(draft, "gpu", "image");
-    clp_define(draft, "D_EXISTS", slides && draft->geometry.windows.layout[CLP_DEPTH].exists);
     clp_gpu_launch(draft, "fold_tasks", NULL, clp_ceil_div(work.count, teams.block), teams.group);
     if (gathers)
         add_gathering(draft, teams.group);
