@@ -1,4 +1,4 @@
-# Each folder includes only those before it; scripts/check_includes.py holds them to that.
+# Each folder includes only those before it; scripts/check_layers.py holds them to that.
 subdir('base')
 subdir('problem')
 subdir('reference')

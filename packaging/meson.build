@@ -26,7 +26,8 @@ package_facts = {
   'INCLUDE_DIR': include_dir,
   'DOC_DIR': get_option('prefix') / doc_dir,
 }
-foreach name : ['clpoolConfig.cmake', 'clpoolConfigVersion.cmake']
+# The CMake package names the libraries as Linux does.
+foreach name : system == 'linux' ? ['clpoolConfig.cmake', 'clpoolConfigVersion.cmake'] : []
   configure_file(
     input: name + '.in',
     output: name,

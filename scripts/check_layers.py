@@ -1,4 +1,5 @@
-"""Check that each folder of host/ includes only those below it, and the lowest no OpenCL; and that
+"""Check that each folder of host/ includes only those below it, and the lowest no OpenCL; that
+only host/base touches the system or goes past the C that every compiler takes; and that
 kernels leave compilers' names and tensors' pointers to the fragments that are for them."""
 
 import re
@@ -26,6 +27,25 @@ KEPT_TO = {
     ),
     ("common/memory.cl",): re.compile(r"job\)?->(input|output|indices|mask|weight|bias)\b"),
 }
+
+# C11's headers that every system has, and those of the libraries that clpool uses.
+PORTABLE_HEADER = re.compile(
+    r"(assert|ctype|errno|float|inttypes|limits|math|std(arg|atomic|bool|def|int|io|lib)|string|time"
+    r"|jansson|xxhash|clblast_c|Python|onnxruntime_c_api|(clpool|CL)/\w+)\.h"
+)
+SYSTEM_HEADER = re.compile(r"^#include <([^>]+)", re.MULTILINE)
+COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
+# Missing from MSVC or another C library, or blind to UTF-8 on Windows.
+UNPORTABLE = re.compile(
+    r"\b(__(attribute|typeof|int128|builtin|asm)\w*|long double|PATH_MAX|ssize_t|fopen|aligned_alloc"
+    r"|strn?casecmp|strcasestr|strtok_r|strndup|memmem|asprintf|reallocarray|M_(PI|E|LN2)"
+    r"|(fabs|fmax|fmin|sqrt|exp|log|pow)l)\b"
+)
+
+
+def unportable_in(text: str) -> list[str]:
+    headers = [name for name in SYSTEM_HEADER.findall(text) if not PORTABLE_HEADER.fullmatch(name)]
+    return headers + [found[0] for found in UNPORTABLE.finditer(COMMENT_OR_STRING.sub("", text))]
 
 
 def brings_opencl(header: str) -> bool:
@@ -62,6 +82,13 @@ def main() -> int:
         for homes, pattern in KEPT_TO.items()
         if not path.relative_to("kernels_cl").as_posix().startswith(homes)
         and (found := pattern.search(path.read_text()))
+    ]
+    faults += [
+        f"{path} has '{found}', which not every system has: see host/base"
+        for folder in ("host", "integrations")
+        for path in sorted(Path(folder).rglob("*.[ch]"))
+        if not path.is_relative_to("host/base")
+        for found in unportable_in(path.read_text())
     ]
     print(*faults, sep="\n", end="\n" if faults else "")
     return int(bool(faults))

@@ -11,4 +11,10 @@
 #define CLP_PRINTF(text, first)
 #endif
 
+#ifdef __GNUC__
+#define CLP_NEVER_NULL __attribute__((returns_nonnull))
+#else
+#define CLP_NEVER_NULL
+#endif
+
 #endif

@@ -9,14 +9,14 @@
 #include <string.h>
 #include <time.h>
 
-#define MAGIC "clpool\0\1" /* ends with the format's version */
+#define MAGIC "clpool\2" /* ends with the format's version */
 #define KEY_DIGITS 32
 #define SUFFIX ".clpool"
 /* A temporary file this old belongs to a process that was killed. */
 #define ABANDONED_SECONDS 3600
 
 typedef struct entry_header {
-    char magic[sizeof MAGIC - 1];
+    char magic[sizeof MAGIC];
     uint64_t size;
     XXH128_hash_t key;
     XXH128_hash_t checksum;

@@ -38,7 +38,7 @@ shared_module(
   'small_input.c',
   'spelled_norm.c',
   'tensor.c',
-  include_directories: public_includes,
+  include_directories: private_includes,
   dependencies: [onnxruntime, library_dependencies],
   link_with: libclpool.get_static_lib(),
   gnu_symbol_visibility: 'hidden',

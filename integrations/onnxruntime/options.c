@@ -1,17 +1,17 @@
 #include "options.h"
 
 #include "group.h"
+#include "base/filesystem.h"
+#include "base/text.h"
 
 #include <string.h>
-#include <strings.h>
-#include <unistd.h>
 
 #define PREFIX "ep." CLP_ORT_PROVIDER_NAME "."
 #define SEPARATORS ", \t\r\n"
 
 static bool is_either(const char *value, const char *one, const char *other)
 {
-    return strcasecmp(value, one) == 0 || strcasecmp(value, other) == 0;
+    return clp_case_compare(value, one) == 0 || clp_case_compare(value, other) == 0;
 }
 
 /* 0 for an unknown name. */
@@ -19,7 +19,7 @@ static uint64_t operator_bit(const char *name, size_t length)
 {
     for (size_t i = 0; clp_group_operator(i); i++)
         if (strlen(clp_group_operator(i)) == length &&
-            strncasecmp(name, clp_group_operator(i), length) == 0)
+            clp_case_compare_start(name, clp_group_operator(i), length) == 0)
             return UINT64_C(1) << i;
     return 0;
 }
@@ -58,7 +58,7 @@ static OrtStatus *read_option(const clp_ort *ort, const char *key, const char *v
         options->device = !*value || is_either(value, "auto", "opencl") ? NULL : value;
     } else if (strcmp(key, "tuning_file") == 0) {
         options->tuning_file = *value ? value : NULL;
-        if (*value && access(value, F_OK) != 0)
+        if (*value && !clp_facts_of_path(value, &(clp_file_facts){0}))
             clp_ort_log(ort, ORT_LOGGING_LEVEL_WARNING, "there is no tuning file '%s'", value);
     } else if (strcmp(key, "operators") == 0) {
         return read_operators(ort, value, &options->operators);

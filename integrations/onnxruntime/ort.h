@@ -2,6 +2,8 @@
 #ifndef CLP_ORT_H
 #define CLP_ORT_H
 
+#include "base/compiler.h"
+
 #include <clpool/status.h>
 #include <onnxruntime_c_api.h>
 
@@ -26,7 +28,7 @@ typedef struct clp_ort {
 #define CLP_ORT_OWNER(type, interface) ((type *)(void *)(interface))
 
 OrtStatus *clp_ort_fail(const clp_ort *ort, const char *format, ...)
-    __attribute__((format(printf, 2, 3), returns_nonnull));
+    CLP_PRINTF(2, 3) CLP_NEVER_NULL;
 
 /* NULL for CLPOOL_OK, else the message in `error`. */
 OrtStatus *clp_ort_status(const clp_ort *ort, clpool_status status, const clpool_error *error);
@@ -36,6 +38,6 @@ bool clp_ort_succeeded(const clp_ort *ort, OrtStatus *status);
 
 /* Writes one line, whatever characters a model's names hold. */
 void clp_ort_log(const clp_ort *ort, OrtLoggingLevel level, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+    CLP_PRINTF(3, 4);
 
 #endif

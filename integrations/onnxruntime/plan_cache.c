@@ -45,7 +45,7 @@ clpool_status clp_plan_cache_get(clp_plan_cache *cache, clpool_context *context,
         return status;
 
     /* Planning under the lock lets threads that meet a new shape together share one plan. */
-    pthread_mutex_lock(&cache->lock);
+    clp_mutex_lock(&cache->lock);
     bool found = false;
     size_t place = find_place(cache, text, &found);
     clp_shared_plan *wanted = cache->plans[place];
@@ -60,7 +60,7 @@ clpool_status clp_plan_cache_get(clp_plan_cache *cache, clpool_context *context,
         atomic_fetch_add(&wanted->holders, 1);
         *is_new = !found;
     }
-    pthread_mutex_unlock(&cache->lock);
+    clp_mutex_unlock(&cache->lock);
     return status;
 }
 
@@ -76,5 +76,5 @@ void clp_plan_cache_destroy(clp_plan_cache *cache)
 {
     for (size_t i = 0; i < CLP_CACHED_PLANS; i++)
         clp_shared_plan_release(cache->plans[i]);
-    pthread_mutex_destroy(&cache->lock);
+    clp_mutex_destroy(&cache->lock);
 }

@@ -2,8 +2,9 @@
 #ifndef CLP_ORT_PLAN_CACHE_H
 #define CLP_ORT_PLAN_CACHE_H
 
+#include "base/threads.h"
+
 #include <clpool/plan.h>
-#include <pthread.h>
 #include <stdatomic.h>
 
 #define CLP_CACHED_PLANS 16
@@ -15,13 +16,13 @@ typedef struct clp_shared_plan {
 } clp_shared_plan;
 
 typedef struct clp_plan_cache {
-    pthread_mutex_t lock;
+    clp_mutex lock;
     clp_shared_plan *plans[CLP_CACHED_PLANS]; /* the latest first */
 } clp_plan_cache;
 
 #define CLP_EMPTY_PLAN_CACHE                                                                       \
     {                                                                                              \
-        .lock = PTHREAD_MUTEX_INITIALIZER                                                          \
+        .lock = CLP_UNLOCKED_MUTEX                                                          \
     }
 
 /* The caller releases `shared`. `is_new` says that it was not in the cache. */
