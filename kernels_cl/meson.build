@@ -25,6 +25,8 @@ kernel_files = files(
   'compilers/nvidia.cl',
   'compilers/pocl.cl',
   'compilers/portable.cl',
+  'compilers/probe.cl',
+  'compilers/probe_part.cl',
   'cpu/across.cl',
   'cpu/code_softmax.cl',
   'cpu/columns.cl',

@@ -11,6 +11,7 @@ bool clp_console_start(int *argc, char ***argv);
 
 /* The columns of standard error, or 0 unless it is a terminal that takes escape sequences. */
 int clp_terminal_width(void);
+#define CLP_ERASE_TO_END "\033[K"
 
 /* Where a result is to go. */
 typedef struct clp_destination {

@@ -10,6 +10,7 @@ clp_exit clp_command_explain(const clp_options *options);
 clp_exit clp_command_bench(const clp_options *options);
 clp_exit clp_command_tune(const clp_options *options);
 clp_exit clp_command_compile(const clp_options *options);
+clp_exit clp_command_check(const clp_options *options);
 clp_exit clp_command_devices(const clp_options *options);
 
 #endif

@@ -34,6 +34,9 @@ static const subcommand subcommands[] = {
     {"compile", CLP_COMPILE, clp_command_compile, "(PROBLEM... | -f WORKLOAD)",
      "Fill the program cache with all that the problems need at any batch or size",
      "-f model.txt --cache-dir programs"},
+    {"check", CLP_CHECK, clp_command_check, "",
+     "Verify every kernel on a device, and time each beside a copy; takes a few minutes",
+     "--json > report.json"},
     {"devices", CLP_DEVICES, clp_command_devices, "", "List the devices that --device can name",
      NULL},
 };
@@ -58,7 +61,7 @@ static void print_help(const subcommand *command)
     printf("Usage: clpool %s [OPTION...] %s\n%s.\n\nOptions:\n", command->name, command->operands,
            command->summary);
     clp_options_print_help(command->bit);
-    if (command->bit & (CLP_RUN | CLP_EXPLAIN | CLP_BENCH | CLP_COMPILE)) {
+    if (command->bit & (CLP_RUN | CLP_EXPLAIN | CLP_BENCH | CLP_COMPILE | CLP_CHECK)) {
         printf("\nVariants:\n ");
         for (size_t i = 0; clpool_variant_name(i); i++)
             printf(" %s", clpool_variant_name(i));
@@ -97,7 +100,7 @@ static clp_exit run_subcommand(int argc, char **argv, bool wants_help)
     if (options.db && command->bit != CLP_TUNE &&
         !clp_facts_of_path(options.db, &(clp_file_facts){0}))
         clp_say("warning: going on without the tuning file %s: %s", options.db, strerror(errno));
-    if (command->bit & (CLP_BENCH | CLP_TUNE))
+    if (command->bit & (CLP_BENCH | CLP_TUNE | CLP_CHECK))
         clp_spread_pocl_workers();
     return command->run(&options);
 }

@@ -2,6 +2,9 @@ npy_sources = files('npy.c', 'npy_header.c')
 command_sources += npy_sources + files(
   'bench.c',
   'bench_print.c',
+  'check.c',
+  'check_cases.c',
+  'check_print.c',
   'compile.c',
   'device.c',
   'devices.c',

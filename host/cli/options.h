@@ -14,6 +14,7 @@ typedef enum clp_command_bit {
     CLP_TUNE = 1 << 3,
     CLP_COMPILE = 1 << 4,
     CLP_DEVICES = 1 << 5,
+    CLP_CHECK = 1 << 6,
 } clp_command_bit;
 
 #define CLP_MOST_OPERANDS 8

@@ -6,7 +6,6 @@
 #include <stdio.h>
 
 #define BAR_WIDTH 20
-#define ERASE_TO_END "\033[K"
 
 static const char *activity(const clpool_tune_progress *progress)
 {
@@ -34,7 +33,7 @@ bool clp_progress_show(void *bar, const clpool_tune_progress *progress)
     const int step = progress->stage == CLPOOL_TUNE_WAITING ? 1 : 2 + (int)(4 * progress->fraction);
     const int width = clp_terminal_width();
     if (width)
-        fprintf(stderr, "%.*s" ERASE_TO_END "\r", width - 1, line);
+        fprintf(stderr, "%.*s" CLP_ERASE_TO_END "\r", width - 1, line);
     else if (step != shown->last_step)
         fprintf(stderr, "%s\n", line);
     shown->last_step = step;
@@ -44,5 +43,5 @@ bool clp_progress_show(void *bar, const clpool_tune_progress *progress)
 void clp_progress_clear(void)
 {
     if (clp_terminal_width())
-        fputs(ERASE_TO_END, stderr);
+        fputs(CLP_ERASE_TO_END, stderr);
 }

@@ -1,7 +1,7 @@
 /* From a choice to its recipe. */
 #include "problem/images.h"
 #include "recipe/cpu/traits.h"
-#include "recipe/steps/draft.h"
+#include "recipe/steps/compilers.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -103,11 +103,7 @@ clpool_status clp_recipe_draft(const clp_layer *layer, const clp_device_facts *d
         .recipe = recipe,
         .constants = {.data = recipe->constants, .size = sizeof recipe->constants},
     };
-    /* Without signed zeros, the compiler drops the addition of a sum's identity. */
-    recipe->options =
-        device->divides_exactly
-            ? "-cl-std=CL1.2 -cl-no-signed-zeros -cl-fp32-correctly-rounded-divide-sqrt"
-            : "-cl-std=CL1.2 -cl-no-signed-zeros";
+    recipe->options = clp_build_options(device);
     snprintf(recipe->reason, sizeof recipe->reason, "asked for by name");
     clpool_error cause;
     if (write_recipe(&draft, choice, &cause) != CLPOOL_OK)

@@ -7,6 +7,7 @@
 #include "base/embedded.h"
 #include "base/text.h"
 #include "problem/layer.h"
+#include "recipe/primitives.h"
 
 typedef enum clp_cpu_class {
     CLP_CPU_OTHER,
@@ -28,6 +29,7 @@ typedef struct clp_device_facts {
     int64_t local_bytes;
     /* The fewest work-items in a sub-group, if kernels can shuffle within one; else 0. */
     int64_t sub_group_size;
+    unsigned distrusted; /* bits of clp_primitive */
     clp_cpu_class cpu_class;
     clp_gpu_class gpu_class;
     bool is_cpu;
@@ -40,6 +42,11 @@ typedef struct clp_device_facts {
     /* Whatever the size, so that small tests can reach them. */
     bool uses_long_offsets, streams_outputs;
 } clp_device_facts;
+
+static inline bool clp_distrusts(const clp_device_facts *facts, unsigned any_of)
+{
+    return (facts->distrusted & any_of) != 0;
+}
 
 static inline bool clp_is_pocl_cpu(const clp_device_facts *facts)
 {
@@ -106,6 +113,7 @@ typedef struct clp_recipe {
     char constants[8192];
     const clp_embedded *fragments[CLP_MAX_SOURCES];
     int source_count;
+    unsigned distrusted; /* the primitives whose portable forms it has */
     bool uses_clblast;
     const char *options;
     /* Each launch follows the one before. There is none for an empty output, or for CLBlast. */

@@ -17,9 +17,8 @@ typedef struct clp_compiler {
 typedef struct clp_program_text {
     const char *const *parts; /* joined, they are the source */
     int count;
-    const char *options; /* may be NULL */
-    /* If not NULL, its printed source is compiled, and the parts only tell it from others. */
-    const clp_recipe *recipe;
+    const char *options;      /* may be NULL */
+    const clp_recipe *recipe; /* if not NULL, its source takes the place of the parts */
 } clp_program_text;
 
 /* Empty if it launches nothing of ours, and NULL without memory. The caller frees it. */

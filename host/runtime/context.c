@@ -133,6 +133,7 @@ clpool_status clp_context_create(const clpool_context_options *options, clpool_c
         .no_tuning = options->no_tuning,
         .no_compile = options->no_compile,
         .process = clp_process_id(),
+        .check_lock = CLP_UNLOCKED_MUTEX,
         .tuning_lock = CLP_UNLOCKED_SHARED_LOCK,
         .wraps.lock = CLP_UNLOCKED_MUTEX,
         .queue_lock = CLP_UNLOCKED_MUTEX,
@@ -172,6 +173,7 @@ void clp_context_release(clpool_context *context)
         clReleaseCommandQueue(context->idle_queues[i]);
     if (context->opencl)
         clReleaseContext(context->opencl);
+    clp_mutex_destroy(&context->check_lock);
     clp_shared_lock_destroy(&context->tuning_lock);
     clp_mutex_destroy(&context->wraps.lock);
     clp_mutex_destroy(&context->queue_lock);
@@ -253,7 +255,8 @@ clpool_status clp_context_program(clpool_context *context, const char *const *so
     clpool_program_source source;
     const clp_program_text text = {.parts = sources, .count = count, .options = options};
     CLP_TRY(clp_context_check_process(context, error));
-    CLP_TRY(clp_programs_borrow(context->programs, &text, &program, &source, error));
+    CLP_TRY(clp_programs_borrow(context->programs, clp_programs_key(context->programs, &text),
+                                &text, &program, &source, error));
     const clpool_status status = CLP_CL(error, clRetainProgram, clp_program_handle(program));
     *handle = status == CLPOOL_OK ? clp_program_handle(program) : NULL;
     clp_programs_give_back(context->programs, program, status);
@@ -262,7 +265,14 @@ clpool_status clp_context_program(clpool_context *context, const char *const *so
 
 const clp_device_facts *clp_context_facts(const clpool_context *context)
 {
-    return &context->device.facts;
+    return context->is_checked ? &context->checked_facts : &context->device.facts;
+}
+
+void clp_context_take_verdict(clpool_context *context, unsigned distrusted)
+{
+    context->checked_facts = context->device.facts;
+    context->checked_facts.distrusted = distrusted;
+    context->is_checked = true;
 }
 
 const clpool_device_info *clp_context_device(const clpool_context *context)

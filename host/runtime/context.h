@@ -8,10 +8,14 @@
 
 #include <clpool/plan.h>
 
-/* These live as long as the context. The facts include the limits in its options. */
+/* These live as long as the context. The facts include the limits in its options, and if the driver
+ * has been checked by now, what it gets wrong. */
 const clp_device_facts *clp_context_facts(const clpool_context *context);
 const clpool_device_info *clp_context_device(const clpool_context *context);
 const clp_logger *clp_context_logger(const clpool_context *context);
+
+/* Takes the place of the check in first_use.h, once. */
+void clp_context_take_verdict(clpool_context *context, unsigned distrusted);
 
 /* What the context's tuning entries are filed under. */
 clp_device_identity clp_context_identity(const clpool_context *context);

@@ -22,6 +22,10 @@ struct clpool_context {
     bool no_tuning, no_compile;
     int64_t process; /* the one that made it */
 
+    clp_mutex check_lock;
+    atomic_bool is_checked;
+    clp_device_facts checked_facts; /* written once, before that is set */
+
     clp_shared_lock tuning_lock;
     clp_tuning *tuning;
 

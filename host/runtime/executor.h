@@ -5,6 +5,8 @@
 #include "runtime/binding.h"
 #include "runtime/context.h"
 
+#include <xxhash.h>
+
 #define CLP_LAUNCHES_TEXT_SIZE 512
 
 typedef struct clp_wait_list {
@@ -34,6 +36,7 @@ typedef struct clp_prepared {
     void *state;
     clpool_program_source source;
     const char *options; /* of the plan's own program; NULL if it has none */
+    XXH128_hash_t key;   /* of that program, even if it was not built */
 } clp_prepared;
 
 typedef struct clp_executor {

@@ -115,11 +115,10 @@ static clpool_status borrow_program(clpool_context *context, const clp_recipe *r
                                     clp_prepared *prepared, clp_program **program,
                                     clpool_error *error)
 {
-    const char *parts[1 + CLP_MAX_SOURCES] = {recipe->constants};
-    for (int i = 0; i < recipe->source_count; i++)
-        parts[1 + i] = recipe->fragments[i]->text;
-    const clp_program_text text = {parts, 1 + recipe->source_count, prepared->options, recipe};
-    return clp_programs_borrow(context->programs, &text, program, &prepared->source, error);
+    const clp_program_text text = {.options = prepared->options, .recipe = recipe};
+    prepared->key = clp_programs_key(context->programs, &text);
+    return clp_programs_borrow(context->programs, prepared->key, &text, program, &prepared->source,
+                               error);
 }
 
 static clpool_status make_stand_in(const clpool_context *context, const clp_tensor *tensor,

@@ -10,6 +10,7 @@ library_sources += files(
   'drivers.c',
   'enqueue.c',
   'executor.c',
+  'first_use.c',
   'footprint.c',
   'grid.c',
   'host_run.c',

@@ -1,5 +1,6 @@
 #include "problem/images.h"
 #include "runtime/driver_error.h"
+#include "runtime/first_use.h"
 #include "runtime/plan_state.h"
 
 #include <inttypes.h>
@@ -42,9 +43,8 @@ static clpool_status build_recipe(clpool_plan *plan, clp_device_facts *facts, cl
 
 /* A built kernel's limits can be under the device's. Each round lowers a fact, so this ends. */
 static clpool_status choose_and_build(clpool_plan *plan, const clpool_plan_options *options,
-                                      clpool_error *error)
+                                      clp_device_facts facts, clpool_error *error)
 {
-    clp_device_facts facts = plan->context->device.facts;
     for (;;) {
         const clp_device_facts before = facts;
         CLP_TRY(clp_recipe_choose_sized(&plan->layer, &facts, options->variant,
@@ -57,6 +57,30 @@ static clpool_status choose_and_build(clpool_plan *plan, const clpool_plan_optio
             return CLP_FAIL(error, status, "%s", refusal.message);
         clp_log(&plan->context->logger, CLPOOL_LOG_INFO, "planning again: %s", refusal.message);
     }
+}
+
+/* A compiler may reject what was written for it, or for another that it passes for. If the portable
+ * fragments fail too, the first failure is the one to report. */
+static clpool_status build_somehow(clpool_plan *plan, const clpool_plan_options *options,
+                                   clpool_error *error)
+{
+    clpool_context *context = plan->context;
+    clp_device_facts facts = *clp_context_facts(context);
+    clpool_error rejection;
+    const clpool_status status = choose_and_build(plan, options, facts, &rejection);
+    if (status == CLPOOL_OK)
+        return CLPOOL_OK;
+    const bool has_other_form = status == CLPOOL_BUILD_FAILED && plan->prepared.options &&
+                                !clp_distrusts(&facts, CLP_VENDOR_FRAGMENTS);
+    const XXH128_hash_t rejected = plan->prepared.key;
+    facts.distrusted |= CLP_VENDOR_FRAGMENTS;
+    if (!has_other_form || choose_and_build(plan, options, facts, NULL) != CLPOOL_OK)
+        return CLP_FAIL(error, status, "%s", rejection.message);
+    if (clp_programs_note_rejection(context->programs, rejected))
+        clp_log(&context->logger, CLPOOL_LOG_WARNING,
+                "a program was built again without the vendor fragments, because %s",
+                rejection.message);
+    return CLPOOL_OK;
 }
 
 /* Keeps the reason, which names the tuning entry. */
@@ -84,7 +108,7 @@ static clpool_choice_source look_up(clpool_context *context, const clp_layer *la
         return CLPOOL_CHOICE_FORCED;
     if (clp_layer_has_images(layer))
         return CLPOOL_CHOICE_HEURISTIC;
-    const clp_device_facts *facts = &context->device.facts;
+    const clp_device_facts *facts = clp_context_facts(context);
     const clpool_choice_source source = clp_context_tuned_recipe(context, layer, facts, recipe);
     if (is_tuned(source) && options->fixed_sizes && recipe->launch_count &&
         !fix_sizes(layer, facts, recipe))
@@ -96,9 +120,10 @@ static clpool_status build_best(clpool_plan *plan, const clpool_plan_options *op
                                 clpool_error *error)
 {
     CLP_TRY(check_allocations(plan, 0, error));
+    CLP_TRY(clp_context_check_driver(plan->context, error));
     plan->choice_source = look_up(plan->context, &plan->layer, options, &plan->recipe);
     if (is_tuned(plan->choice_source)) {
-        clp_device_facts facts = plan->context->device.facts;
+        clp_device_facts facts = *clp_context_facts(plan->context);
         clpool_error refusal;
         const clpool_status status = build_recipe(plan, &facts, &refusal);
         if (status == CLPOOL_OK)
@@ -111,16 +136,17 @@ static clpool_status build_best(clpool_plan *plan, const clpool_plan_options *op
                 plan->variant, refusal.message);
         plan->choice_source = CLPOOL_CHOICE_HEURISTIC;
     }
-    return choose_and_build(plan, options, error);
+    return build_somehow(plan, options, error);
 }
 
 clpool_status clp_plan_draft(clpool_context *context, const clp_layer *layer,
                              const clpool_plan_options *options, clp_recipe *recipe,
                              clpool_error *error)
 {
+    CLP_TRY(clp_context_check_driver(context, error));
     if (is_tuned(look_up(context, layer, options, recipe)))
         return CLPOOL_OK;
-    return clp_recipe_choose_sized(layer, &context->device.facts, options->variant,
+    return clp_recipe_choose_sized(layer, clp_context_facts(context), options->variant,
                                    options->fixed_sizes, recipe, error);
 }
 
@@ -159,6 +185,15 @@ static void free_plan(clpool_plan *plan)
     free(plan);
 }
 
+static void name_portable_forms(clp_recipe *recipe)
+{
+    if (!recipe->distrusted)
+        return;
+    clp_text reason = {recipe->reason, sizeof recipe->reason, strlen(recipe->reason)};
+    clp_text_add(&reason, "; portable forms replace what this driver rejects or miscompiles: ");
+    clp_primitives_print(recipe->distrusted, &reason);
+}
+
 /* Hands the plan over if `status` and the last steps are good, and destroys it otherwise. */
 static clpool_status complete(clpool_plan *plan, clpool_status status, bool own_scratch,
                               clpool_plan **made, clpool_error *error)
@@ -173,6 +208,7 @@ static clpool_status complete(clpool_plan *plan, clpool_status status, bool own_
         free_plan(plan);
         return status;
     }
+    name_portable_forms(&plan->recipe);
     clp_choice_print(&plan->recipe.choice, plan->variant);
     plan->executor->describe(&plan->recipe, &(clp_text){plan->launches, sizeof plan->launches, 0});
     *made = plan;
@@ -198,7 +234,7 @@ clpool_status clp_plan_from_recipe(clpool_context *context, const clp_layer *lay
     CLP_TRY(new_plan(context, layer, &plan, error));
     plan->recipe = *recipe;
     plan->choice_source = CLPOOL_CHOICE_FORCED;
-    clp_device_facts facts = context->device.facts;
+    clp_device_facts facts = *clp_context_facts(context);
     return complete(plan, build_recipe(plan, &facts, error), true, made, error);
 }
 

@@ -8,6 +8,8 @@
 #include <string.h>
 
 #define WARM_LAUNCHES 16
+/* What the disk holds in place of a program that the compiler rejects. */
+#define REJECTED "rejected"
 
 struct clp_program {
     XXH128_hash_t key;
@@ -17,7 +19,7 @@ struct clp_program {
 
     clp_mutex lock;    /* the borrower's, over the rest */
     cl_program handle; /* NULL until it is built */
-    bool from_disk, unsaved;
+    bool from_disk, unsaved, is_rejected;
     uint64_t warm[WARM_LAUNCHES];
     size_t warm_count; /* past the array's length, the oldest are forgotten */
 };
@@ -134,8 +136,11 @@ static clpool_status load(clp_programs *programs, clp_program *program, const ch
     void *binary = clp_disk_cache_load(&programs->disk, program->key, &size);
     if (!binary)
         return CLPOOL_OK;
-    const clpool_status status = clp_compile_binary(&programs->compiler, (clp_bytes){binary, size},
-                                                    options, &program->handle, error);
+    program->is_rejected = size == sizeof REJECTED && memcmp(binary, REJECTED, size) == 0;
+    const clpool_status status =
+        program->is_rejected ? CLPOOL_OK
+                             : clp_compile_binary(&programs->compiler, (clp_bytes){binary, size},
+                                                  options, &program->handle, error);
     free(binary);
     return status;
 }
@@ -185,10 +190,14 @@ static clpool_status obtain(clp_programs *programs, clp_program *program,
     program->warm_count = 0;
     clpool_error loading = {.status = CLPOOL_OK};
     /* A binary has no warnings to give. */
-    const bool tries_disk = programs->no_compile || !programs->compiler.warnings;
+    const bool tries_disk =
+        !program->is_rejected && (programs->no_compile || !programs->compiler.warnings);
     if (tries_disk && load(programs, program, text->options, &loading) != CLPOOL_OK)
         clp_log(programs->disk.logger, CLPOOL_LOG_WARNING, "ignoring a cached program: %s",
                 loading.message);
+    if (program->is_rejected)
+        return CLP_FAIL(error, CLPOOL_BUILD_FAILED,
+                        "the compiler has rejected this program before");
     program->from_disk = program->handle != NULL;
     *source = program->from_disk ? CLPOOL_PROGRAM_DISK_CACHE : CLPOOL_PROGRAM_BUILT;
     if (program->from_disk)
@@ -200,6 +209,11 @@ static clpool_status obtain(clp_programs *programs, clp_program *program,
     return CLPOOL_OK;
 }
 
+static bool is_empty(const clp_program *program)
+{
+    return !program->handle && !program->is_rejected;
+}
+
 /* Under the cache's lock. Kernels retain their program, so live plans lose nothing. */
 static bool evict_one(clp_programs *programs, clp_program **evicted)
 {
@@ -207,9 +221,9 @@ static bool evict_one(clp_programs *programs, clp_program **evicted)
     for (clp_program **link = &programs->newest; *link; link = &(*link)->older) {
         if ((*link)->borrowers)
             continue;
-        if (!(*link)->handle || programs->count > programs->capacity)
+        if (is_empty(*link) || programs->count > programs->capacity)
             chosen = link;
-        if (!(*link)->handle)
+        if (is_empty(*link))
             break;
     }
     if (!chosen)
@@ -224,30 +238,65 @@ static bool evict_one(clp_programs *programs, clp_program **evicted)
 
 static void let_go(clp_programs *programs, clp_program *program)
 {
-    const bool is_empty = !program->handle;
+    const bool was_empty = is_empty(program);
     clp_mutex_unlock(&program->lock);
     clp_program *evicted = NULL;
     clp_mutex_lock(&programs->lock);
     program->borrowers--;
-    while ((is_empty || programs->count > programs->capacity) && evict_one(programs, &evicted))
+    while ((was_empty || programs->count > programs->capacity) && evict_one(programs, &evicted))
         continue;
     clp_mutex_unlock(&programs->lock);
     free_programs(evicted);
 }
 
-clpool_status clp_programs_borrow(clp_programs *programs, const clp_program_text *text,
-                                  clp_program **program, clpool_program_source *source,
-                                  clpool_error *error)
+const clp_disk_cache *clp_programs_disk(const clp_programs *programs)
 {
-    const XXH128_hash_t key = hash_onto(hash_onto(programs->driver_key, &text->options, 1),
-                                        text->parts, (size_t)text->count);
+    return &programs->disk;
+}
+
+XXH128_hash_t clp_programs_key(const clp_programs *programs, const clp_program_text *text)
+{
+    const clp_recipe *recipe = text->recipe;
+    XXH128_hash_t key = hash_onto(programs->driver_key, &text->options, 1);
+    if (!recipe)
+        return hash_onto(key, text->parts, (size_t)text->count);
+    key = hash_onto(key, &(const char *){recipe->constants}, 1);
+    for (int i = 0; i < recipe->source_count; i++)
+        key = hash_onto(key, &recipe->fragments[i]->text, 1);
+    return key;
+}
+
+/* NULL if out of memory. */
+static clp_program *take_hold(clp_programs *programs, XXH128_hash_t key)
+{
     clp_mutex_lock(&programs->lock);
-    *program = find_or_add(programs, key);
+    clp_program *program = find_or_add(programs, key);
     clp_mutex_unlock(&programs->lock);
+    if (program)
+        clp_mutex_lock(&program->lock);
+    return program;
+}
+
+bool clp_programs_note_rejection(clp_programs *programs, XXH128_hash_t key)
+{
+    clp_program *program = take_hold(programs, key);
+    if (!program)
+        return true;
+    const bool is_news = !program->is_rejected && !program->handle;
+    program->is_rejected |= is_news;
+    if (is_news && clp_disk_cache_is_writable(&programs->disk))
+        clp_disk_cache_store(&programs->disk, key, (clp_bytes){REJECTED, sizeof REJECTED});
+    let_go(programs, program);
+    return is_news;
+}
+
+clpool_status clp_programs_borrow(clp_programs *programs, XXH128_hash_t key,
+                                  const clp_program_text *text, clp_program **program,
+                                  clpool_program_source *source, clpool_error *error)
+{
+    *program = take_hold(programs, key);
     if (!*program)
         return CLP_NO_MEMORY(error, "a program");
-
-    clp_mutex_lock(&(*program)->lock);
     const clpool_status status = obtain(programs, *program, text, source, error);
     if (status == CLPOOL_OK)
         count_source(programs, *source);

@@ -26,11 +26,20 @@ void clp_programs_destroy(clp_programs *programs);
 
 clpool_context_stats clp_programs_stats(clp_programs *programs);
 
+const clp_disk_cache *clp_programs_disk(const clp_programs *programs);
+
+/* What a program is filed under, on this device and driver. */
+XXH128_hash_t clp_programs_key(const clp_programs *programs, const clp_program_text *text);
+
+/* From now on, in later processes too, borrowing this program fails at once with
+ * CLPOOL_BUILD_FAILED. Returns whether that is news. */
+bool clp_programs_note_rejection(clp_programs *programs, XXH128_hash_t key);
+
 /* Finds or builds a program, and holds it for this thread until it is given back. Threads that want
  * the same program wait; others do not. */
-clpool_status clp_programs_borrow(clp_programs *programs, const clp_program_text *text,
-                                  clp_program **program, clpool_program_source *source,
-                                  clpool_error *error);
+clpool_status clp_programs_borrow(clp_programs *programs, XXH128_hash_t key,
+                                  const clp_program_text *text, clp_program **program,
+                                  clpool_program_source *source, clpool_error *error);
 
 /* `outcome` is how using it went. A new program is saved now, so that its binary holds what the
  * driver compiled while warming it; a cached binary that failed is dropped. */

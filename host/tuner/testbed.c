@@ -41,6 +41,7 @@ static clpool_status set_up(device_bed *bed, clpool_error *error)
         .no_tuning = true,
     };
     CLP_TRY(clpool_context_create(&options, &bed->context, error));
+    clp_context_take_verdict(bed->context, facts->distrusted);
     CLP_TRY(clp_fixture_open(&bed->fixture, bed->context, bed->layer, INPUT_SEED, 0, error));
     const clpool_tensors tensors = clp_fixture_tensors(&bed->fixture);
     return clp_answers_begin(bed->layer, &tensors, &bed->answers, error);

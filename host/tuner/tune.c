@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "base/sized.h"
 #include "runtime/context.h"
+#include "runtime/first_use.h"
 #include "tuner/search.h"
 
 #include <math.h>
@@ -42,7 +43,6 @@ clpool_status clpool_tune(clpool_context *context, const clpool_problem *problem
     clp_layer layer;
     clp_search_job job = {
         .layer = &layer,
-        .facts = clp_context_facts(context),
         .device = &device,
         .path = clp_context_tuning_file(context),
         .logger = clp_context_logger(context),
@@ -53,6 +53,8 @@ clpool_status clpool_tune(clpool_context *context, const clpool_problem *problem
     /* Refuses a bad struct_size before the search, not after it. */
     CLP_TRY(write_report(report, &found, error));
 
+    CLP_TRY(clp_context_check_driver(context, error));
+    job.facts = clp_context_facts(context);
     CLP_TRY(clp_testbed_open(context, &layer, &job.testbed, error));
     const clpool_status status = clp_search_run(&job, &found, error);
     clp_testbed_close(&job.testbed);

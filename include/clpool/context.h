@@ -53,10 +53,11 @@ typedef struct clpool_context_options {
     cl_device_id opencl_device;
     clpool_log_fn log;
     void *log_user;
-    /* Default: $XDG_CACHE_HOME/clpool/programs, or the same under ~/.cache. */
+    /* Default: $XDG_CACHE_HOME/clpool/programs, or the same where the system keeps the user's
+     * caches. Paths are UTF-8. */
     const char *cache_dir;
     uint64_t cache_max_bytes; /* default: 256 MiB */
-    /* Default: $XDG_DATA_HOME/clpool/tuning.json, or the same under ~/.local/share. */
+    /* Default: $XDG_DATA_HOME/clpool/tuning.json, or the same where it keeps the user's data. */
     const char *tuning_file;
     /* Plan within these limits where they are under the device's own. */
     uint64_t max_work_group_size;

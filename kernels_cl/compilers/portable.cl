@@ -1,5 +1,6 @@
 /* What a compiler's own fragment may replace, in the form that always works. Those fragments come
- * first, and each is empty under any other compiler.
+ * first, and each is empty under any other compiler. A hook that changes a result needs a row in
+ * probe.cl.
  *
  *   hook                 nvidia  amd  intel  pocl  mesa
  *   INLINE                                         x
@@ -35,6 +36,21 @@
 /* A count of up to 256, or else 1. The mask shows LLVM that it is positive, or it assumes so in a
  * way that Oclgrind lacks. */
 #define PLAINLY_POSITIVE(count) (1 + ((int)MAX((count)-1, 0) & 255))
+
+/* What probe.cl found wrong on this driver. */
+#ifdef DISTRUSTS_SHUFFLES
+#undef EXCHANGED
+#endif
+#ifdef DISTRUSTS_BYTE_PERMUTES
+#undef SIGNS_OF_BYTES
+#undef SIGNS_OF_HALVES
+#endif
+#ifdef DISTRUSTS_DIVISION
+#undef FRACTION_OF
+#endif
+#ifdef DISTRUSTS_EXPONENTIALS
+#undef TRUSTS_NATIVE_EXP2
+#endif
 
 /* A kernel's attributes. */
 #ifndef GROUP_SIZE_IS

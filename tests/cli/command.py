@@ -14,7 +14,9 @@ CLPOOL = os.path.abspath(os.environ["CLPOOL"])
 RUNNER = [runner] if (runner := os.environ.get("CLPOOL_RUNNER")) else []
 COPY = "max axes=none"
 # Sanitizers reserve terabytes of address space.
-MEMORY_CAP = {} if os.environ.get("SANITIZED") == "true" or RUNNER else {resource.RLIMIT_AS: 1 << 30}
+MEMORY_CAP = (
+    {} if os.environ.get("SANITIZED") == "true" or RUNNER else {resource.RLIMIT_AS: 1 << 30}
+)
 
 
 needs_unix = unittest.skipIf(RUNNER, "it needs signals, links, modes or devices as on Unix")

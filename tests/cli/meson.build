@@ -31,3 +31,21 @@ unittest = ['-B', '-m', 'unittest']
 foreach name : ['usage', 'npy', 'outputs', 'run', 'workload'] + (is_linux ? ['devices', 'programs'] : [])
   test(name, with_numpy, args: unittest + ['test_' + name], suite: 'cli', kwargs: command_test)
 endforeach
+test(
+  'check_cases',
+  executable('test_check_cases', 'check_cases.c', '../../host/cli/check_cases.c', dependencies: test_dep),
+  suite: 'cli',
+)
+if not is_linux
+  subdir_done()
+endif
+
+stand_in = shared_module('stand_in', 'stand_in.c', dependencies: internal_dep.partial_dependency(compile_args: true, includes: true))
+driver_test = command_test + {
+  'env': command_env + {'STAND_IN_DRIVER': stand_in.full_path()},
+  'depends': [clpool, stand_in],
+}
+test('drivers', with_numpy, args: unittest + ['test_drivers.NoOpenCl', 'test_drivers.Faults'], suite: 'cli', kwargs: driver_test)
+foreach name, tests : {'primitives': 'EveryPrimitive', 'check': 'Check'}
+  test(name, with_numpy, args: unittest + ['test_drivers.' + tests], suite: 'thorough', kwargs: driver_test)
+endforeach

@@ -109,7 +109,8 @@ class Compile(CommandTest):
         # The batch is innermost, so it is compiled in as channels are.
         problem = "max_pool type=f32 shape=14x8x8x3 kernel=2 in_strides=1,112,14,896"
         self.clpool("compile", problem, "--cache-dir", "programs", status=1, says="more than 1000")
-        self.assertEqual([path for path in Path().rglob("*") if path.is_file()], [])
+        [verdict] = [path for path in Path().rglob("*") if path.is_file()]
+        self.assertLess(verdict.stat().st_size, 100)
 
     def test_a_folder_that_keeps_nothing_is_a_failure(self):
         Path("file").touch()

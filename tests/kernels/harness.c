@@ -61,6 +61,8 @@ const clp_device_facts *device_facts(void)
 {
     static clp_device_facts facts;
     facts = *clp_context_facts(context);
+    if (getenv("CLPOOL_TEST_PORTABLE"))
+        facts.distrusted = CLP_EVERY_PRIMITIVE;
     /* Oclgrind charges a kernel for the local memory of its aligned twin, whose name starts alike.
      */
     if (size_of_tests() == SIZE_TINY)

@@ -43,6 +43,11 @@ class Command(unittest.TestCase):
             done = self.run_here("max", "-i", "in.npy", *device, "-o", "out.npy", "--verify")
             self.assertIn(b"from h100 (PTX interpreter, no GPU) agree", done.stderr)
 
+    def test_the_first_use_check_trusts_every_primitive(self):
+        done = on_ptx("explain", "--no-cache", "max type=f32 shape=8")
+        self.assertEqual((done.returncode, done.stderr), (0, b""))
+        self.assertNotIn(b"portable", done.stdout)
+
     def test_bad_commands_exit_with_2(self):
         for words in [
             ["max axes=7", "-i", "in.npy", "-o", "out.npy"],
@@ -61,9 +66,9 @@ class Command(unittest.TestCase):
         for name in "venv", "gpu-compilers":
             (tools / name).symlink_to(Path(os.environ["CLPOOL_DEV_TOOLS"], name))
         on_ptx("explain", "--no-cache", *problem, CLPOOL_DEV_TOOLS=str(tools))
-        (listing,) = (tools / "gpu-listings").iterdir()
-        ptx = gzip.decompress(listing.read_bytes())
-        listing.write_bytes(gzip.compress(re.sub(rb"bar\.sync\s+0;", b"", ptx)))
+        for listing in (tools / "gpu-listings").iterdir():
+            ptx = gzip.decompress(listing.read_bytes())
+            listing.write_bytes(gzip.compress(re.sub(rb"bar\.sync\s+0;", b"", ptx)))
         done = self.run_here(*problem, "-i", "in.npy", "-o", "out.npy", CLPOOL_DEV_TOOLS=str(tools))
         self.assertEqual(done.returncode, 1)
         self.assertIn(b"on-ptx: race: ", done.stderr)

@@ -69,7 +69,7 @@ def write_inputs(problem, folder, scale):
     return words
 
 
-def run_case(variant, problem, scale):
+def run_case(cache, variant, problem, scale):
     """What the command did, and the instructions that ran."""
     with tempfile.TemporaryDirectory() as folder:
         trace = Path(folder, "trace")
@@ -83,7 +83,7 @@ def run_case(variant, problem, scale):
             "result.npy",
         ]
         traced = {TRACE_VARIABLE: str(trace)}
-        done = on_ptx("run", "--verify", "--no-cache", *words, folder=folder, **traced)
+        done = on_ptx("run", "--verify", *cache, *words, folder=folder, **traced)
         return done, set(trace.read_text().splitlines())
 
 
@@ -95,10 +95,18 @@ def inline_assembly():
 
 
 class Variants(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        """The check of the driver runs here, once, so that its instructions count for no case."""
+        folder = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(folder.cleanup)
+        cls.cache = ["--cache-dir", folder.name]
+        on_ptx("explain", *cls.cache, "max type=f32 shape=8").check_returncode()
+
     def test_results_agree_with_the_reference_and_all_inline_assembly_runs(self):
         ran = set()
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-            outcomes = pool.map(lambda case: run_case(*case), RUNS)
+            outcomes = pool.map(lambda case: run_case(self.cache, *case), RUNS)
             for (variant, problem, scale), (done, instructions) in zip(RUNS, outcomes, strict=True):
                 with self.subTest(f"{variant} | {problem}", scale=scale):
                     self.assertEqual(done.returncode, 0, done.stderr.decode())
@@ -119,6 +127,6 @@ class Variants(unittest.TestCase):
         # Large problems and default knobs are what depend on the device's size.
         for _, problem in read_workload(MODELS)[::4]:
             with self.subTest(problem):
-                plan = json.loads(on_ptx("explain", "--json", "--no-cache", problem).stdout)
+                plan = json.loads(on_ptx("explain", "--json", *self.cache, problem).stdout)
                 wanted = json.loads(output_of(CLPOOL, "explain", "--json", "--for=h100", problem))
                 self.assertEqual(plan | {"device": "h100"}, wanted)

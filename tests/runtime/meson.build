@@ -20,11 +20,11 @@ harness_dep = declare_dependency(
     'shim_opencl.c',
     dependencies: test_dep,
   ),
-  link_args: '-Wl,--wrap=' + ',--wrap='.join(wrapped).replace('=cl', '=clp_cl'),
+  link_args: '-Wl,--wrap=clp_context_check_driver,--wrap=' + ',--wrap='.join(wrapped).replace('=cl', '=clp_cl'),
   dependencies: test_dep,
 )
 
-names = ['buffers', 'copies', 'events', 'faults', 'grids', 'host_memory', 'huge', 'images', 'limits', 'operands', 'overlap']
+names = ['buffers', 'copies', 'events', 'faults', 'first_use', 'grids', 'host_memory', 'huge', 'images', 'limits', 'operands', 'overlap']
 if is_linux
   names += ['compiling', 'contexts', 'devices', 'disk_cache', 'lifetimes', 'pocl', 'programs', 'threads']
 endif

@@ -37,6 +37,8 @@ typedef struct shim_state {
     int failing_call, failing_allocation;
     const char *failed; /* the function that did */
 
+    bool checks_driver; /* or else first use compiles nothing, so that tests can count */
+
     bool tracks_allocations;
     long live_allocations; /* of those made while tracking */
     long live_objects;     /* creations and retains, less releases */

@@ -1,5 +1,6 @@
 #include "wrap.h"
 
+#include <clpool/context.h>
 #include <stdio.h>
 #include <string.h>
 #include <xxhash.h>
@@ -69,6 +70,11 @@ WRAP_COUNTED(MemObject, cl_mem)
 WRAP_COUNTED(Program, cl_program)
 WRAP_COUNTED(Kernel, cl_kernel)
 WRAP_COUNTED(Event, cl_event)
+
+WRAP(clpool_status, context_check_driver, clpool_context *context, clpool_error *error)
+{
+    return shim.checks_driver ? real_context_check_driver(context, error) : CLPOOL_OK;
+}
 
 WRAP(cl_int, clGetPlatformIDs, cl_uint room, cl_platform_id *platforms, cl_uint *count)
 {

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "invented.h"
 #include "runtime/plan.h"
+#include "base/filesystem.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -65,6 +66,13 @@ static bool stop_after_five(void *user, const clpool_tune_progress *progress)
     return progress->tried < 5;
 }
 
+static bool count_file(void *count, const char *name, const clp_file_facts *facts)
+{
+    (void)name;
+    *(int *)count += facts->is_regular;
+    return true;
+}
+
 START_TEST(faulty_candidates_are_skipped_and_the_next_plan_is_tuned)
 {
     const clp_layer layer = layer_of(PROBLEM);
@@ -85,7 +93,9 @@ START_TEST(faulty_candidates_are_skipped_and_the_next_plan_is_tuned)
     ck_assert(report.tried == 5 && report.wrong == 1 && report.failed == 2);
     clpool_context_stats stats = {.struct_size = sizeof stats};
     ASSERT_OK(clpool_context_get_stats(context, &stats, &error));
-    ck_assert(stats.programs_built == 0 && access("programs", F_OK) != 0);
+    int files = 0;
+    ck_assert(clp_list_folder("programs", count_file, &files));
+    ck_assert_msg(stats.programs_built == 0 && files == 1, "only the driver's verdict is kept");
 
     clpool_plan *plan;
     clpool_plan_info info = {.struct_size = sizeof info};

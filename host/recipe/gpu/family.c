@@ -108,7 +108,8 @@ clp_part clp_gpu_part(const clp_draft *draft, int64_t vectors)
     const clp_layer *layer = draft->layer;
     const clp_fold *fold = &draft->fold;
     const int64_t bytes = draft->lanes * draft->element_bytes;
-    const bool packs = bytes >= WORD_BYTES && !layer->problem.has_mask && !fold->ranks;
+    const bool packs = !clp_distrusts(draft->device, CLP_PACKED_ARITHMETIC) &&
+                       bytes >= WORD_BYTES && !layer->problem.has_mask && !fold->ranks;
     const bool reads_truth =
         layer->problem.type == CLPOOL_TYPE_BOOL && clp_result_type(layer) != CLPOOL_TYPE_BOOL;
     const bool packs_bytes = packs && draft->element_bytes == 1 && !fold->is_real && !reads_truth;

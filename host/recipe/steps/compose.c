@@ -1,4 +1,5 @@
 /* The types, options and fragments of a fold. */
+#include "recipe/steps/compilers.h"
 #include "recipe/steps/draft.h"
 
 #include <math.h>
@@ -40,7 +41,7 @@ static bool gives_real(const clp_draft *draft)
 
 static bool uses_clang_vectors(const clp_draft *draft)
 {
-    return clp_is_pocl_cpu(draft->device) && clp_is_cpu_family(draft);
+    return clp_has_clang_vectors(draft->device) && clp_is_cpu_family(draft);
 }
 
 int64_t clp_most_lanes(const clp_draft *draft)
@@ -277,14 +278,9 @@ void clp_compose_types(clp_draft *draft, const int64_t steps[CLP_STRIDE_KINDS])
     define_fusion(draft);
     define_memory(draft, steps);
     clp_add_source(draft, NULL, "arguments.h");
-    clp_add_source(draft, "common", "prelude");
-    static const char *const compilers[] = {"nvidia", "amd", "intel", "mesa", "pocl", "portable"};
-    for (size_t i = 0; i < CLP_COUNT_OF(compilers); i++)
-        clp_add_source(draft, "compilers", compilers[i]);
-    clp_add_source(draft, "vectors",
-                   draft->lanes == 1           ? "scalar"
-                   : uses_clang_vectors(draft) ? "clang"
-                                               : "standard");
+    clp_compose_compilers(draft, draft->lanes == 1           ? "scalar"
+                                 : uses_clang_vectors(draft) ? "clang"
+                                                             : "standard");
     clp_add_source(draft, "common", "job");
     if (!clp_is_cpu_family(draft))
         clp_add_source(draft, "gpu", "words");

@@ -113,7 +113,8 @@ static const char *result_of_codes(const clp_draft *draft, clp_fold *fold)
                               draft->geometry.most_counted <= FEW_OUTPUTS;
     if (clp_layer_is(layer, CLP_AVERAGES) && is_small &&
         (scales_bytes || !clp_layer_requantizes(layer)) &&
-        (round == CLPOOL_ROUND_AWAY || round == CLPOOL_ROUND_ZERO))
+        (round == CLPOOL_ROUND_AWAY || round == CLPOOL_ROUND_ZERO) &&
+        !clp_distrusts(draft->device, CLP_DIVISION))
         return "small_average";
     const double ratio = (double)layer->in_quant.scale / layer->out_quant.scale;
     const int64_t largest = largest_centred(draft);

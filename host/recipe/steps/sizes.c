@@ -47,22 +47,16 @@ void clp_define_size_if(clp_draft *draft, const char *name, int64_t value, bool 
         clp_define(draft, name, value);
 }
 
-/* What quotient_by in common/prelude.cl takes: Granlund and Montgomery's multiplier and shift. */
-static int64_t packed_reciprocal(int64_t divisor)
-{
-    const int64_t power = clp_ceil_pow2(divisor), shift = clp_lowest_bit((uint64_t)power);
-    return shift << 32 | (((power - divisor) << 32) / divisor + 1);
-}
-
 void clp_define_divisor_if(clp_draft *draft, const char *name, int64_t value, bool varies)
 {
     clp_define_size_if(draft, name, value, varies);
-    if (!varies || clp_fixes_sizes(draft) || draft->needs_long_offsets) {
+    if (!varies || clp_fixes_sizes(draft) || draft->needs_long_offsets ||
+        clp_distrusts(draft->device, CLP_DIVISION)) {
         clp_text_add(&draft->constants, "#define OVER_%s(n) ((n) / MAX(%s, 1))\n", name, name);
         return;
     }
     clp_text_add(&draft->constants, "#define OVER_%s(n) quotient_by(n, ", name);
-    clp_add_size(draft, packed_reciprocal(clp_limit(value, 1, INT32_MAX)), true);
+    clp_add_size(draft, clp_packed_reciprocal(clp_limit(value, 1, INT32_MAX)), true);
     clp_text_add(&draft->constants, ")\n");
 }
 
