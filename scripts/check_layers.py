@@ -37,9 +37,9 @@ SYSTEM_HEADER = re.compile(r"^#include <([^>]+)", re.MULTILINE)
 COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
 # Missing from MSVC or another C library, or blind to UTF-8 on Windows.
 UNPORTABLE = re.compile(
-    r"\b(__(attribute|typeof|int128|builtin|asm)\w*|long double|PATH_MAX|ssize_t|fopen|aligned_alloc"
+    r"\b(__(attribute|typeof|int128|builtin|asm)\w*|long double|PATH_MAX|ssize_t|fopen"
     r"|strn?casecmp|strcasestr|strtok_r|strndup|memmem|asprintf|reallocarray|M_(PI|E|LN2)"
-    r"|(fabs|fmax|fmin|sqrt|exp|log|pow)l)\b"
+    r"|aligned_alloc|(fabs|fmax|fmin|sqrt|exp|log|pow)l)\b"
 )
 
 

@@ -22,7 +22,7 @@ MEAN = "mean type=f32 shape=5x64 axes=1"
 FAULTS = {
     "half conversion": (
         "/* binary16.",
-        "#undef vload_half8\n#define vload_half8(at, from) vload_half4(2 * (at), from).s01230123\n/*",
+        "#undef vload_half8\n#define vload_half8(i, at) vload_half4(2 * (i), at).s01230123\n/*",
         ("gpu", f"avg_pool {POOL}", HALVES),
     ),
     "shuffles": (
