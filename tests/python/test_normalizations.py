@@ -94,6 +94,50 @@ def test_a_weight_broadcasts_over_more_axes_than_the_library_has():
         assert_normalized(clpool.rms_norm(x, axes, weight=weight), exact, "f4")
 
 
+@pytest.mark.parametrize("name", ["softmax", "log_softmax"])
+@pytest.mark.parametrize("place", KINDS)
+def test_a_softmax_takes_a_scale_and_a_bias(place, name):
+    rng = np.random.default_rng(9)
+    x, bias = values(rng, (2, 3, 40), np.float16), values(rng, (2, 1, 40), np.float32)
+    exact = formula(name, -0.7 * x.astype(np.float64) + bias, -1)
+    result = getattr(clpool, name)(place(x), beta=-0.7, bias=place(bias))
+    assert_normalized(result, exact, "f2")
+    with pytest.raises(ValueError, match="'beta' is inf"):
+        getattr(clpool, name)(place(x), beta=np.inf)
+
+
+@pytest.mark.parametrize("name", ["layer_norm", "rms_norm"])
+@pytest.mark.parametrize("place", KINDS)
+def test_a_norm_takes_a_residual_and_keeps_the_sum(place, name):
+    rng = np.random.default_rng(10)
+    x, residual, shift = (values(rng, each, np.float32) for each in ((5, 33), (33, 5), 33))
+    total = x + residual.T + shift
+    array = place(x.copy())
+    result, kept = getattr(clpool, name)(
+        array, residual=residual.T, shift=shift, keep_sum=True, out=array
+    )
+    assert result is array
+    assert_same(kept, total)
+    assert_normalized(result, formula(name, total, -1), "f4")
+
+
+@pytest.mark.parametrize("axes", [(0, 1), (1, 3, 5, 7, 9)])
+def test_a_sum_of_more_axes_than_the_library_has(axes):
+    rng = np.random.default_rng(11)
+    x, residual = values(rng, (2,) * 10, np.float32).T, values(rng, (2, 2), np.float32)
+    result, kept = clpool.rms_norm(x, axes, residual=residual, keep_sum=True)
+    assert_same(kept, x + residual)
+    assert_normalized(result, formula("rms_norm", x + residual, axes), "f4")
+
+
+def test_a_problem_with_a_shift_and_a_weight_that_broadcasts():
+    x, weight, shift = np.ones((2, 3), "f4"), np.float32([[2], [3]]), np.float32([1, 2, 3])
+    problem = "rms_norm axes=1 weight=1 shift=1 keep_sum=1"
+    result, kept = clpool.run(problem, x, weight=weight, shift=shift)
+    assert_same(kept, x + shift)
+    assert_normalized(result, formula("rms_norm", x + shift, 1, weight=weight), "f4")
+
+
 def grouped(x, groups, weight=1, bias=0):
     rows = formula("layer_norm", x.reshape(len(x), groups, -1), -1)
     return rows.reshape(x.shape) * weight + bias

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import replace
 
 import numpy as np
@@ -36,7 +37,10 @@ def launch_over(
     operands: Mapping[str, Tensor] | None = None,
     normalizes: bool = False,
 ) -> None:
-    """The target and the operands have the source's rank, with sizes of 1 where they repeat."""
+    """The target and the operands have the source's rank, with sizes of 1 where they repeat.
+
+    The operand `sum` is written.
+    """
     operands = dict(operands or {})
     if source.rank > MAX_RANK:
         (source, target, *views), axes = _with_fewer_axes(
@@ -53,8 +57,14 @@ def launch_over(
         text += " keep_dims=1"
     if not problem.startswith(("arg", "any", "all")):
         text += f" out_type={result_type}"
+    kept = operands.pop("sum", None)
     keys, operands = declare(job, source, operands)
-    job.launch(text + keys, source, target, result_type, operands, may_work_in_place=normalizes)
+    with ExitStack() as results:
+        if kept:
+            keys += " keep_sum=1"
+            staging = job.through(source.type, kept, must_stage=not kept.is_dense)
+            operands["sum"] = results.enter_context(staging)
+        job.launch(text + keys, source, target, result_type, operands, may_work_in_place=normalizes)
 
 
 def _with_fewer_axes(views: list[Tensor], axes: Sizes) -> tuple[list[Tensor], Sizes]:
@@ -84,11 +94,15 @@ def _launch_as_rows(
     order = [axis for axis in range(source.rank) if axis not in axes] + list(axes)
     source, target = source.take(order), target.take(order)
     rows, length = math.prod(source.shape[: -len(axes)]), math.prod(source.shape[-len(axes) :])
+    kept = operands.pop("sum", None)
     operands = {
         name: job.copy(view.take(order).broadcast(source.shape), view.type).reshaped((rows, length))
         for name, view in operands.items()
     }
     matrix = job.dense(source, source.type).reshaped((rows, length))
-    with job.through(result_type, target, must_stage=True) as staged:
+    with job.through(result_type, target, must_stage=True) as staged, ExitStack() as sums:
+        if kept:
+            staging = job.through(source.type, kept.take(order), must_stage=True)
+            operands["sum"] = sums.enter_context(staging).reshaped((rows, length))
         results = staged.reshaped((rows, length if normalizes else 1))
         launch_over(job, problem, matrix, (1,), results, result_type, operands, normalizes)

@@ -1,7 +1,7 @@
 """Normalizations. Each maps every element with the statistics of its row along `axis`.
 
 The result has the input's shape, and `out` may be the input itself. Integers are converted to the
-type of their mean first. A weight or a bias is used in its own float type.
+type of their mean first. A weight, a bias, a residual or a shift is used in its own float type.
 """
 
 from typing import SupportsIndex
@@ -30,17 +30,19 @@ def _prepare(
     operands = mask_of(job, x.shape)
     for name in OPERANDS:
         if name in job.given and name not in operands:
-            operands[name] = float_operand(job, name, x, operand_axes)
+            axes = tuple(range(x.rank)) if name == "residual" else operand_axes
+            operands[name] = float_operand(job, name, x, axes)
     x = x if x.type in FLOATS else job.copy(x, "f64" if type == "f64" else "f32")
     return x, target, operands
 
 
 def _normalize(
-    job: Job, x: Tensor, op: str, axis: PlainAxis, dtype: str | None, eps: float | None = None
+    job: Job, x: Tensor, problem: str, axis: PlainAxis, dtype: str | None, keep_sum: bool = False
 ) -> None:
     axes = resolve(axis, x.rank, scalar_has_an_axis=True)
-    x, target, operands = _prepare(job, x, op, dtype, axes)
-    problem = op if eps is None else f"{op} eps={eps!r}"
+    x, target, operands = _prepare(job, x, problem.split()[0], dtype, axes)
+    if keep_sum:
+        operands["sum"] = job.result(x.type, x.shape)
     launch_over(job, problem, x, axes, target, dtype or target.type, operands, normalizes=True)
 
 
@@ -70,24 +72,36 @@ def softmax(
     x: Array,
     axis: Axis = -1,
     *,
+    beta: float = 1.0,
+    bias: Array = None,
     dtype: DTypeLike | None = None,
     out: Array = None,
     mask: Array = None,
 ) -> Array:
-    """exp(x) / sum(exp(x)), without overflow. Where `mask` is 0, x is left out and gives 0."""
-    return call(_normalize, x, ("softmax", plain_axis(axis), asked_for(dtype)), out, mask=mask)
+    """exp(t) / sum(exp(t)), without overflow, where t is beta * x + bias.
+
+    Where `mask` is 0 or `bias` is -inf, x is left out and gives 0.
+    """
+    settings = (f"softmax beta={real(beta)!r}", plain_axis(axis), asked_for(dtype))
+    return call(_normalize, x, settings, out, mask=mask, bias=bias)
 
 
 def log_softmax(
     x: Array,
     axis: Axis = -1,
     *,
+    beta: float = 1.0,
+    bias: Array = None,
     dtype: DTypeLike | None = None,
     out: Array = None,
     mask: Array = None,
 ) -> Array:
-    """x - log(sum(exp(x))), without overflow. Where `mask` is 0, x is left out and gives -inf."""
-    return call(_normalize, x, ("log_softmax", plain_axis(axis), asked_for(dtype)), out, mask=mask)
+    """t - log(sum(exp(t))), without overflow, where t is beta * x + bias.
+
+    Where `mask` is 0 or `bias` is -inf, x is left out and gives -inf.
+    """
+    settings = (f"log_softmax beta={real(beta)!r}", plain_axis(axis), asked_for(dtype))
+    return call(_normalize, x, settings, out, mask=mask, bias=bias)
 
 
 def layer_norm(
@@ -96,16 +110,22 @@ def layer_norm(
     *,
     weight: Array = None,
     bias: Array = None,
+    residual: Array = None,
+    shift: Array = None,
+    keep_sum: bool = False,
     eps: float = 1e-5,
     dtype: DTypeLike | None = None,
     out: Array = None,
 ) -> Array:
-    """(x - mean) / sqrt(var + eps) * weight + bias.
+    """(s - mean) / sqrt(var + eps) * weight + bias, where s is x + residual + shift in x's type.
 
-    Each of those has the sizes of the axes, in order, or else a shape that broadcasts to the input.
+    A weight, a bias or a shift has the sizes of the axes, in order, or else broadcasts to the
+    input, as a residual does. With `keep_sum`, the result is a pair whose second is s.
     """
-    settings = ("layer_norm", plain_axis(axis), asked_for(dtype), real(eps))
-    return call(_normalize, x, settings, out, weight=weight, bias=bias)
+    settings = (f"layer_norm eps={real(eps)!r}", plain_axis(axis), asked_for(dtype), bool(keep_sum))
+    return call(
+        _normalize, x, settings, out, weight=weight, bias=bias, residual=residual, shift=shift
+    )
 
 
 def group_norm(
@@ -147,13 +167,16 @@ def rms_norm(
     axis: Axis = -1,
     *,
     weight: Array = None,
+    residual: Array = None,
+    shift: Array = None,
+    keep_sum: bool = False,
     eps: float = 1e-5,
     dtype: DTypeLike | None = None,
     out: Array = None,
 ) -> Array:
-    """x / sqrt(mean(x * x) + eps) * weight, with a weight as for `layer_norm`."""
-    settings = ("rms_norm", plain_axis(axis), asked_for(dtype), real(eps))
-    return call(_normalize, x, settings, out, weight=weight)
+    """s / sqrt(mean(s * s) + eps) * weight, with s and the keywords as for `layer_norm`."""
+    settings = (f"rms_norm eps={real(eps)!r}", plain_axis(axis), asked_for(dtype), bool(keep_sum))
+    return call(_normalize, x, settings, out, weight=weight, residual=residual, shift=shift)
 
 
 def l2_normalize(
@@ -165,5 +188,5 @@ def l2_normalize(
     out: Array = None,
 ) -> Array:
     """x / max(sqrt(sum(x * x)), eps)."""
-    settings = ("l2_normalize", plain_axis(axis), asked_for(dtype), real(eps))
+    settings = (f"l2_normalize eps={real(eps)!r}", plain_axis(axis), asked_for(dtype))
     return call(_normalize, x, settings, out)
