@@ -41,6 +41,7 @@ kernel_files = files(
   'cpu/gather_ahead.cl',
   'cpu/gather_lines.cl',
   'cpu/join_pieces.cl',
+  'cpu/kept_rows.cl',
   'cpu/map.cl',
   'cpu/pixels.cl',
   'cpu/planes.cl',

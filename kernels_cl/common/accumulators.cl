@@ -24,6 +24,19 @@ INLINE acc_t acc_pairs(acc_t a, acc_t b)
     return acc_combine(even, odd);
 }
 
+/* The fold of each of `count` accumulators' lanes, in a lane of its own. It uses them up, and one
+ * more after them. */
+INLINE acc_t acc_of_rows(acc_t *rows, int count)
+{
+    for (int lanes = LANES; lanes > 1; lanes /= 2) {
+        rows[count] = acc_identity();
+        count = (count + 1) / 2;
+        for (int row = 0; row < count; row++)
+            rows[row] = acc_pairs(rows[2 * row], rows[2 * row + 1]);
+    }
+    return rows[0];
+}
+
 /* The fold of all the lanes, in each of them. */
 INLINE acc_t acc_across_lanes(acc_t acc)
 {

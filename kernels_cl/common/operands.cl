@@ -4,6 +4,20 @@
 
 typedef VECTOR(SOURCE) source_t;
 
+/* A CPU moves each offset by itself, or its inner loops would take them out of a vector. */
+INLINE place_t advanced(place_t place, IDX steps, place_t stride)
+{
+#if FOR_CPU && !defined(IN_PHASE)
+#define ADVANCE(name, NAME) IN_##NAME(place) += steps * IN_##NAME(stride);
+    ADVANCE(input, INPUT);
+    OPERANDS(ADVANCE)
+    WRITTEN_OPERANDS(ADVANCE)
+    return place;
+#else
+    return place + steps * stride;
+#endif
+}
+
 #if NORMALIZES
 /* The operands' values at one place, each by its name. Those that go unused are never loaded. */
 #define OPERAND_VALUES(name, NAME) real_t name;

@@ -89,9 +89,9 @@ INLINE acc_t read_several(const job_t *job, place_t at, place_t stride, int coun
     count = MAX(count, 1); /* tells the compiler */
     FOR_EACH_TERM (i, count) {
         if (i >= first_new)
-            read_ahead(job, at + (IDX)i * stride);
-        stored[i] = load_source(job, at + (IDX)i * stride, lanes);
-        masks[i] = load_mask(job, at + (IDX)i * stride, lanes);
+            read_ahead(job, advanced(at, i, stride));
+        stored[i] = load_source(job, advanced(at, i, stride), lanes);
+        masks[i] = load_mask(job, advanced(at, i, stride), lanes);
     }
     return fold_elements(job, stored, masks, count, position, step);
 }

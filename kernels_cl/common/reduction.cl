@@ -76,7 +76,7 @@ INLINE IDX slot_column(const job_t *job, IDX slot_in_row)
 INLINE slot_t slot_in(const job_t *job, site_t row, IDX slot_in_row)
 {
     const IDX column = slot_column(job, slot_in_row);
-    const slot_t slot = {{row.input + column * COLUMN_STRIDE,
+    const slot_t slot = {{advanced(row.input, column, COLUMN_STRIDE),
                           row.output + column * COLUMN_OUT_STRIDE,
                           row.indices + column * INDEX_STEP, row.base + column * BASE_STEP},
                          (int)(slot_in_row * SLOT_LANES - column),

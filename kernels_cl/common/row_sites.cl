@@ -5,7 +5,7 @@
 /* The element that is `steps` further along its run. */
 INLINE site_t moved(const job_t *job, site_t site, IDX steps)
 {
-    site.input += steps * RUN_STRIDE;
+    site.input = advanced(site.input, steps, RUN_STRIDE);
     site.output += steps * RUN_OUT_STRIDE;
     return site;
 }

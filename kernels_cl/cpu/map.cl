@@ -53,24 +53,38 @@ INLINE void map_flat(const job_t *job, site_t first, statistics_t rows)
     }
 }
 
+INLINE site_t row_of(const job_t *job, slot_t slot, int row)
+{
+    const site_t site = {advanced(slot.site.input, row, COLUMN_STRIDE),
+                         slot.site.output + row * COLUMN_OUT_STRIDE};
+    return site;
+}
+
+INLINE real_t in_lane(real_t vector, int lane)
+{
+    REAL lanes[LANES];
+    STORE(private, REAL, lanes, vector);
+    return SPLAT(REAL, lanes[lane]);
+}
+
+INLINE statistics_t statistics_in_lane(statistics_t rows, int row)
+{
+    const statistics_t statistics = {in_lane(rows.centre, row), in_lane(rows.fine_centre, row),
+                                     in_lane(rows.scale, row), in_lane(rows.unit, row)};
+    return statistics;
+}
+
 INLINE void map_slot(const job_t *job, statistics_t rows, slot_t slot, range_t range)
 {
     if (MAPS_FLAT && LENGTH < 2 * LANES &&
-        (LENGTH < LANES || sizeof(operands_t) == sizeof(real_t)) && slot.from == 0 &&
+        (LENGTH <= LANES || sizeof(operands_t) == sizeof(real_t)) && slot.from == 0 &&
         slot.to == LANES) {
         map_flat(job, slot.site, rows);
         return;
     }
-    REAL centres[LANES], fine_centres[LANES], scales[LANES], units[LANES];
-    STORE(private, REAL, centres, rows.centre);
-    STORE(private, REAL, fine_centres, rows.fine_centre);
-    STORE(private, REAL, scales, rows.scale);
-    STORE(private, REAL, units, rows.unit);
     for (int row = slot.from; row < slot.to; row++) {
-        const statistics_t statistics = {SPLAT(REAL, centres[row]), SPLAT(REAL, fine_centres[row]),
-                                         SPLAT(REAL, scales[row]), SPLAT(REAL, units[row])};
-        const site_t site = {slot.site.input + (IDX)row * COLUMN_STRIDE,
-                             slot.site.output + row * COLUMN_OUT_STRIDE};
+        const statistics_t statistics = statistics_in_lane(rows, row);
+        const site_t site = row_of(job, slot, row);
         for (IDX position = range.begin, length; position < range.end; position += length) {
             length = rest_of_run(job, range, position);
             map_run(job, site_at(job, site, position), length, statistics);

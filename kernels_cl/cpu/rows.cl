@@ -62,13 +62,7 @@ INLINE acc_t fold_runs(const job_t *job, slot_t slot, range_t *range)
                   length, rows, runs > 0);
         range->begin += length;
     } while (MANY_RUNS && ++runs < 8 && range->begin < range->end);
-    for (int lanes = LANES, count = slot.to; lanes > 1; lanes /= 2) {
-        rows[count] = acc_identity();
-        count = (count + 1) / 2;
-        for (int row = 0; row < count; row++)
-            rows[row] = acc_pairs(rows[2 * row], rows[2 * row + 1]);
-    }
-    return rows[0];
+    return acc_of_rows(rows, slot.to);
 }
 
 #define slot_total(job, acc) (acc)

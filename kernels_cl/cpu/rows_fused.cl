@@ -22,7 +22,7 @@ INLINE acc_t fold_slot(const job_t *job, slot_t slot, place_t first, IDX positio
         source_t sources[16];
         for (int row = 0; row < 16; row++) {
             const place_t place =
-                first + at * RUN_STRIDE + (IDX)MIN(row, slot.to - 1) * COLUMN_STRIDE;
+                advanced(advanced(first, at, RUN_STRIDE), MIN(row, slot.to - 1), COLUMN_STRIDE);
             read_ahead(job, place);
             sources[row] = load_source(job, place, count);
         }

@@ -17,9 +17,9 @@ INLINE IDX steps_in(const job_t *job, IDX length)
 /* `count` vectors, `gap` steps apart, from step `step` on. */
 INLINE acc_t read_steps(const job_t *job, place_t run, IDX position, IDX step, IDX gap, int count)
 {
-    return read_several(job, run + step * PACKED * RUN_STRIDE, gap * PACKED * RUN_STRIDE, count,
-                        LANES, positions_from(job, position + step * PACKED),
-                        (POSITION)(gap * PACKED), 0);
+    return read_several(job, advanced(run, step * PACKED, RUN_STRIDE),
+                        advanced((place_t)0, gap * PACKED, RUN_STRIDE), count, LANES,
+                        positions_from(job, position + step * PACKED), (POSITION)(gap * PACKED), 0);
 }
 
 /* The pixels from `pixel` to `length`, or as many of them as a vector holds. */

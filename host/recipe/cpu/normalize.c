@@ -8,15 +8,44 @@
 /* Enough work between two steps of a row to hide their latency. */
 #define BUSY_VECTORS 32
 
-static bool keeps_exponentials(const clp_draft *draft)
+/* Whether each row is one run, of a length in this range. Only the general fold has a choice of
+ * lanes, blocks and unrolling. */
+static bool may_keep_rows(const clp_draft *draft, int64_t least, int64_t most)
 {
     const clp_reduction *reduction = &draft->geometry.reduction;
     const clp_dimension *run = &reduction->reduced.axis[0];
-    /* Only the general fold has a choice of lanes, blocks and unrolling. */
-    return draft->layer->problem.op == CLPOOL_OP_SOFTMAX && !clp_layer_leaves_out(draft->layer) &&
-           reduction->reduced.rank == 1 && !run->holds_batch && run->size > LONGEST_SHORT_ROW &&
-           run->size <= KEPT_VECTORS * KEPT_LANES && !clp_knob_is_set(draft, CLP_KNOB_LANES) &&
+    return reduction->reduced.rank == 1 && !run->holds_batch && run->size >= least &&
+           run->size <= most && !clp_knob_is_set(draft, CLP_KNOB_LANES) &&
            !clp_knob_is_set(draft, CLP_KNOB_BLOCK) && !clp_knob_is_set(draft, CLP_KNOB_UNROLL);
+}
+
+static bool keeps_exponentials(const clp_draft *draft)
+{
+    const clp_layer *layer = draft->layer;
+    return layer->problem.op == CLPOOL_OP_SOFTMAX && !clp_layer_leaves_out(layer) &&
+           may_keep_rows(draft, clp_layer_fuses(layer) ? KEPT_LANES : LONGEST_SHORT_ROW + 1,
+                         (int64_t)KEPT_VECTORS * KEPT_LANES);
+}
+
+/* As many as fit on the stack, and few enough that their fold stays within CLP_SAFE_CHAIN. */
+static int64_t kept_sources(const clp_draft *draft)
+{
+    const int64_t bytes = draft->fold.gives_logits ? draft->fold.work_bytes : draft->element_bytes;
+    return CLP_CPU_PRIVATE_BYTES / (KEPT_LANES * bytes);
+}
+
+static void plan_kept_rows(clp_draft *draft)
+{
+    const clp_reduction *reduction = &draft->geometry.reduction;
+    draft->lanes = KEPT_LANES;
+    draft->several = 8;
+    const int64_t vectors = kept_sources(draft);
+    const int64_t rows = clp_floor_pow2(
+        clp_limit(vectors / 4 / clp_ceil_div(reduction->count, KEPT_LANES), 1, KEPT_LANES));
+    clp_define(draft, "KEPT_VECTORS", vectors);
+    clp_cpu_define_ahead(draft, "AHEAD", clp_cpu_prefetch(draft, 2) / draft->element_bytes);
+    clp_cpu_compose_reduction(draft, rows, false);
+    clp_cpu_launch(draft, "kept_rows", clp_slot_count(draft, rows), clp_cpu_work_items(draft, 4));
 }
 
 static void plan_softmax(clp_draft *draft)
@@ -56,6 +85,11 @@ static clpool_status plan(clp_draft *draft, clpool_error *error)
         return clp_cpu_columns.plan(draft, error);
     if (keeps_exponentials(draft)) {
         plan_softmax(draft);
+        return CLPOOL_OK;
+    }
+    if (clp_layer_fuses(draft->layer) &&
+        may_keep_rows(draft, LONGEST_SHORT_ROW + 1, kept_sources(draft) * KEPT_LANES)) {
+        plan_kept_rows(draft);
         return CLPOOL_OK;
     }
     if (!clp_cpu_can_transpose(draft) ||
