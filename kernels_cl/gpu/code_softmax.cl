@@ -12,7 +12,7 @@ INLINE void visit(const job_t *job, int sweep, ulong *found, whole_t peak, VECTO
     uint values[LANES], halvings[LANES];
     STORE(private, uint, values, sweep == FIND_PEAK ? keys & counts : power.digits);
     STORE(private, uint, halvings, HALVINGS_OF(power));
-    FOR_EACH (lane, LANES) {
+    FOR_EACH_IN_ARRAY (lane, LANES) {
         const ulong before = found[lane % SLOT_LANES];
         found[lane % SLOT_LANES] = sweep == FIND_PEAK
                                        ? MAX((uint)before, values[lane])
@@ -24,7 +24,7 @@ INLINE void visit(const job_t *job, int sweep, ulong *found, whole_t peak, VECTO
 INLINE void sweep_part(const job_t *job, seat_t seat, int sweep, ulong *found, whole_t peak,
                        VECTOR(int) scale)
 {
-    FOR_EACH (row, SLOT_LANES)
+    FOR_EACH_IN_ARRAY (row, SLOT_LANES)
         found[row] = 0;
     ROLLED
     for (IDX first = seat.first; first < seat.end; first += SEVERAL * TEAM) {
@@ -56,10 +56,10 @@ INLINE void pool_findings(const job_t *job, seat_t seat, int sweep, ulong *found
     local ulong *mine = (local ulong *)job->shared_lanes + get_local_id(0);
     const int spacing = ALONG_ROWS ? 1 : (int)BLOCK;
     for (int distance = 1; distance < TEAM; distance *= 2) {
-        FOR_EACH (row, SLOT_LANES)
+        FOR_EACH_IN_ARRAY (row, SLOT_LANES)
             mine[row * GROUP] = found[row];
         barrier(CLK_LOCAL_MEM_FENCE);
-        FOR_EACH (row, SLOT_LANES) {
+        FOR_EACH_IN_ARRAY (row, SLOT_LANES) {
             const ulong other =
                 mine[row * GROUP + (seat.member & distance ? -distance : distance) * spacing];
             found[row] =
@@ -77,12 +77,12 @@ INLINE void normalize_rows_skeleton(const job_t *job)
     int scales[LANES];
     sweep_part(job, seat, FIND_PEAK, found, SPLAT(uint, 0), SPLAT(int, 0));
     pool_findings(job, seat, FIND_PEAK, found);
-    FOR_EACH (lane, LANES)
+    FOR_EACH_IN_ARRAY (lane, LANES)
         peaks[lane] = (uint)found[lane % SLOT_LANES];
     const whole_t peak = LOAD(private, uint, peaks);
     sweep_part(job, seat, ADD_POWERS, found, peak, SPLAT(int, 0));
     pool_findings(job, seat, ADD_POWERS, found);
-    FOR_EACH (lane, LANES)
+    FOR_EACH_IN_ARRAY (lane, LANES)
         scales[lane] = lane < SLOT_LANES ? scale_of(job, found[lane % SLOT_LANES]) : scales[0];
     sweep_part(job, seat, MAP_CODES, found, peak, LOAD(private, int, scales));
 }

@@ -110,10 +110,12 @@ def check_model(path, feed, scratch):
     print(f"  on clpool: {taken} of {total} nodes, as {dict(kinds)}")
     require(taken >= LEAST_SHARE * total, f"under {LEAST_SHARE:.0%}: {log.declines}")
 
-    theirs = cpu_session(path).run(None, feed)[0]
-    unoptimized = cpu_session(path, at_level("ORT_DISABLE_ALL")).run(None, feed)[0]
+    session = cpu_session(path)
+    theirs = session.run(None, feed)[0]
     print(f"  the output, of up to {np.abs(theirs).max():.2g}, differs by {distance(ours, theirs)}")
-    print(f"  the CPU provider's own, without its rewrites, by {distance(unoptimized, theirs)}")
+    if "style" in feed:
+        nudged = session.run(None, feed | {"style": np.nextafter(feed["style"], 1)})[0]
+        print(f"  the CPU provider's own, with the style one bit up, by {distance(nudged, theirs)}")
     differences = sorted(layer_differences(model, {name: layers[name] for name in verified}, feed))
     worst, name = differences[-1]
     print(f"  largest difference in a layer, over its largest result: {worst:.2g}, in {name}")
