@@ -173,3 +173,26 @@ def test_top_k_and_cumsum_give_literts_own_results(tmp_path):
     for name, tensor in {"best": best, "places": places, "sums": m.graph.outputs[0]}.items():
         got = np.load(tmp_path / f"{name}.npy")
         np.testing.assert_array_equal(got, interpreter.get_tensor(tensor), strict=True)
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8])
+def test_a_quantized_softmax_is_within_a_code_of_literts(dtype, tmp_path):
+    m, limits = FloatModel([1]), np.iinfo(dtype)
+    logits = m.tensor("logits", [200, 10], 0.05, limits.min + 100, dtype)
+    chances = m.tensor("chances", [200, 10], 1 / 256, limits.min, dtype)
+    m.graph.inputs = [logits]
+    m.operator("SOFTMAX", [logits], chances, "SoftmaxOptions", beta=0.75)
+    (problem,) = problems_in("\n".join(m.lines(tmp_path))).values()
+    codes = np.random.default_rng(0).integers(limits.min, limits.max, (200, 10), dtype)
+    np.save(tmp_path / "x.npy", codes)
+    files = ["-i", tmp_path / "x.npy", "-o", tmp_path / "y.npy"]
+    execute(CLPOOL, "run", "--device", "reference", *files, problem, check=True)
+    for kernels in (OpResolverType.BUILTIN_REF, OpResolverType.AUTO):
+        interpreter = Interpreter(
+            str(tmp_path / "model.tflite"), experimental_op_resolver_type=kernels
+        )
+        interpreter.allocate_tensors()
+        interpreter.set_tensor(logits, codes)
+        interpreter.invoke()
+        theirs = interpreter.get_tensor(chances).astype(int)
+        assert np.abs(np.load(tmp_path / "y.npy") - theirs).max() <= 1
