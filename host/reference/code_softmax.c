@@ -34,10 +34,10 @@ static uint64_t term_of(power each)
 static int64_t steps_of(const clp_layer *layer, power each, uint64_t sum)
 {
     int exponent, dropped = 0;
-    const int64_t inverse = (int64_t)(0x1p29 / frexp(layer->out_quant.scale, &exponent));
+    const int64_t inverse = (int64_t)(0x1p29 / frexpf(layer->out_quant.scale, &exponent));
     while (sum >> dropped > UINT16_MAX)
         dropped++;
-    const int64_t product = each.digits * (inverse / (int64_t)(sum >> dropped));
+    const int64_t product = each.digits * (inverse / clp_max((int64_t)(sum >> dropped), 1));
     const int64_t shift = clp_limit(each.halvings + exponent + dropped + 8, 1, 62);
     return (product + (INT64_C(1) << (shift - 1))) >> shift;
 }

@@ -100,7 +100,7 @@ static void map_row(const clp_reals *from, const clp_fused_row *fused,
     const bool hangs_on_subnormals =
         clp_flushable(from, divisor) > 0 || (fused->has_subnormal && may_show);
     CLP_FOR_EACH_ELEMENT (row, offset, ordinal) {
-        const double x = clp_real_at(from, fused->values ? ordinal : offset);
+        const double x = clp_real_at(from, from->box == row ? offset : ordinal);
         clp_expected result = is_softmax ? softmax_of(layer, &found, x)
                                          : scaled_of(&walk, tensors, &found, x, ordinal);
         result.tolerance = fmin(result.tolerance + fused->allowance, DBL_MAX);

@@ -51,7 +51,7 @@ static bool fit_windows(clpool_onnx_node *node, const clpool_tensor *input, wind
     return true;
 }
 
-/* An integer mean of nothing is 0, as a sum is. A scalar's axes are ignored. An empty result needs
+/* An integer mean of nothing is 0, as a sum is. An empty result needs
  * no element to point at. */
 static bool fit_empty_reduction(clpool_onnx_node *node, clpool_tensor *input)
 {
@@ -59,9 +59,7 @@ static bool fit_empty_reduction(clpool_onnx_node *node, clpool_tensor *input)
     for (int i = 0; i < input->rank; i++)
         empty += input->shape[i] == 0;
     const int64_t axis = node->axis < 0 ? node->axis + input->rank : node->axis;
-    if (input->rank == 0 && node->axes.count)
-        node->axes.count = 0;
-    else if (empty && strcmp(node->op_type, "ReduceMean") == 0)
+    if (empty && strcmp(node->op_type, "ReduceMean") == 0)
         node->op_type = "ReduceSum";
     else if (empty > 1 && strncmp(node->op_type, "Arg", 3) == 0 && axis >= 0 && axis < input->rank)
         input->shape[axis] += input->shape[axis] == 0;
@@ -70,12 +68,42 @@ static bool fit_empty_reduction(clpool_onnx_node *node, clpool_tensor *input)
     return true;
 }
 
+/* A scalar's axes are ignored, and its position is 0. */
+static bool fit_scalar(clpool_onnx_node *node, clpool_tensor *input)
+{
+    node->axes.count = 0;
+    if (strncmp(node->op_type, "Arg", 3) == 0) {
+        input->shape[input->rank++] = 1;
+        node->axis = node->keepdims = 0;
+        node->has_keepdims = true;
+    }
+    return true;
+}
+
+/* With no images, a pool's other sizes may be 0 too. Those axes stay empty, unless it is global. */
+static void fit_empty_batch(const clpool_onnx_node *node, clpool_tensor *input,
+                            unsigned *empty_axes)
+{
+    const int channel_axis = node->channels_last ? input->rank - 1 : 1;
+    for (int axis = 1; axis < input->rank && input->shape[0] == 0; axis++) {
+        if (input->shape[axis] == 0 && (axis == channel_axis || node->kernel_shape.count))
+            *empty_axes |= 1U << axis;
+        input->shape[axis] += input->shape[axis] == 0;
+    }
+}
+
 bool clp_small_input_problem(clpool_onnx_node node, clpool_tensor input, clpool_problem *problem,
                              unsigned *empty_axes)
 {
     window own;
-    const bool slides = node.kernel_shape.count && strstr(node.op_type, "Pool");
-    return (slides ? fit_windows(&node, &input, &own, empty_axes)
-                   : fit_empty_reduction(&node, &input)) &&
+    const bool pools = strstr(node.op_type, "Pool");
+    if (pools) {
+        fit_empty_batch(&node, &input, empty_axes);
+        if (clpool_from_onnx(&node, &input, problem, NULL) == CLPOOL_OK)
+            return true;
+    }
+    return (pools             ? fit_windows(&node, &input, &own, empty_axes)
+            : input.rank == 0 ? fit_scalar(&node, &input)
+                              : fit_empty_reduction(&node, &input)) &&
            clpool_from_onnx(&node, &input, problem, NULL) == CLPOOL_OK;
 }

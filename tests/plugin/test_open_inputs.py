@@ -43,8 +43,18 @@ def test_a_global_pool_of_many_axes():
     np.testing.assert_array_equal(y, x.max((2, 3, 4, 5), keepdims=True), strict=True)
 
 
-def test_the_axes_of_a_scalar_are_ignored():
-    compare(model_of("y = ReduceSumSquare (x, last)"), {"x": np.array(3, np.float32)})
+@pytest.mark.parametrize(
+    "body, outputs",
+    [("y = ReduceSumSquare (x, last)", "float[] y"), ("y = ArgMax (x)", "int64[] y")],
+)
+def test_the_axes_of_a_scalar_are_ignored(body, outputs):
+    compare(model_of(body, outputs), {"x": np.array(3, np.float32)})
+
+
+@pytest.mark.parametrize("node", ["GlobalMaxPool", "LpPool <kernel_shape=[2], strides=[2]>"])
+@pytest.mark.parametrize("shape", [(0, 0, 4), (0, 3, 0)])
+def test_a_pool_of_no_images_may_have_other_empty_axes(node, shape):
+    compare(model_of(f"y = {node} (x)"), {"x": sample(shape)})
 
 
 def test_an_input_past_the_devices_limit_runs_on_the_reference():

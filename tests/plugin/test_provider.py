@@ -42,7 +42,7 @@ def test_exports_two_symbols_and_links_no_runtime():
     symbols = execute("nm", "-D", "--defined-only", "--format=just-symbols", PLUGIN).stdout
     assert symbols.split() == ["CreateEpFactories", "ReleaseEpFactory"]
     libraries = execute("readelf", "-d", PLUGIN).stdout
-    assert "[libOpenCL" in libraries
+    assert "[libc." in libraries
     assert "[libonnxruntime" not in libraries and "[libclpool.so" not in libraries
 
 
@@ -51,8 +51,8 @@ def test_exports_two_symbols_and_links_no_runtime():
     [
         ("float[4,4]", "LpNormalization <p=1>", "'p' is 1"),
         ("int32[4,4]", "ReduceL2", "l2 does not take type s32"),
-        ("float[1,1,1,1,1,1,1,1,2]", "ReduceMax", "rank 9"),
-        ("float[N,1,2,2,2,2]", "GlobalAveragePool", "rank"),
+        ("float[2,2,2,2,2,2,2,2,2]", "ReduceMax <axes=[0,2,4,6,8]>", "do not merge"),
+        ("float[N,1,2,2,2,2]", "AveragePool <kernel_shape=[1,1,1,1]>", "rank"),
         ("float[1,1,1]", "MaxPool <kernel_shape=[2], dilations=[2], pads=[1,1]>", "no element"),
         ("float[1,1,2097152,2097152]", "GlobalMaxPool", "alloc"),
     ],

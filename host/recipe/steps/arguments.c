@@ -53,7 +53,7 @@ static void set_code_softmax(const clp_layer *layer, clp_arguments *arguments)
     arguments->farthest = (unsigned)clp_min(UINT32_MAX / clp_max(arguments->step, 1), UINT8_MAX);
     arguments->flip =
         (layer->problem.type == CLPOOL_TYPE_S8 ? 0x80U : 0) ^ (layer->beta < 0 ? 0xffU : 0);
-    arguments->inverse_scale = (unsigned)(0x1p29 / frexp(layer->out_quant.scale, &exponent));
+    arguments->inverse_scale = (unsigned)(0x1p29 / frexpf(layer->out_quant.scale, &exponent));
     arguments->scale_exponent = exponent;
 }
 
