@@ -102,7 +102,8 @@ static void draw_operands(uint64_t *state, clpool_problem *problem)
         problem->keep_sum = below(state, 2);
         problem->has_residual_shape = problem->residual && below(state, 2);
         problem->has_shift_shape = problem->shift && below(state, 2);
-        problem->residual_type = (clpool_type)(problem->residual ? below(state, CLPOOL_TYPE_U8) : 0);
+        problem->residual_type =
+            (clpool_type)(problem->residual ? below(state, CLPOOL_TYPE_U8) : 0);
         problem->shift_type = (clpool_type)(problem->shift ? below(state, CLPOOL_TYPE_U8) : 0);
         for (int i = 0; i < problem->rank; i++) {
             problem->residual_shape[i] = problem->has_residual_shape ? problem->shape[i] : 0;
