@@ -10,7 +10,7 @@ from pathlib import Path
 
 from peers.report import Report
 from peers.results import BASELINE, Growth, Row, Step
-from peers.survey import extras, selections, survey
+from peers.survey import extras, fusions, selections, survey
 from peers.targets import baseline_verdicts, cliff_verdicts, cpu_verdicts, survey_verdicts
 from peers.workload import UsageError, read_workload
 
@@ -94,6 +94,7 @@ class Survey(unittest.TestCase):
         lines = "".join(f"{name} | {problem}\n" for name, problem in survey(1, 100))
         self.assertEqual(zlib.crc32(lines.encode()), 0xE7F24CE)
         self.assertEqual(extras(1, 4), extras(1, 10)[:4])
+        self.assertEqual(fusions(1, 4), fusions(1, 9)[:4])
         self.assertEqual(selections(1, 4), selections(1, 9)[:4])
 
 

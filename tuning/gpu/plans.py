@@ -24,6 +24,7 @@ POOLS = [
 ]
 REDUCTIONS = [
     *("min", "mean", "argmax", "prod", "var", "log_sum_exp", "any", "softmax", "layer_norm"),
+    *("softmax bias=1", "rms_norm residual=1 keep_sum=1"),
     *("top_k k=3 indices=1", "quantile", "cumsum"),
 ]
 WINDOWS = [

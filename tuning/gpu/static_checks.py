@@ -10,7 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
-from peers.survey import extras, selections, survey
+from peers.survey import extras, fusions, selections, survey
 from peers.workload import MODELS, UsageError, read_workload
 
 from gpu.compilers import Compilers, ToolError
@@ -209,6 +209,7 @@ def parse_options() -> tuple[argparse.Namespace, list[Layer]]:
     for name, kinds in (
         ("survey", "pools and reductions"),
         ("extras", "normalizations and gradients"),
+        ("fusions", "fused layers"),
         ("selections", "selections and running sums"),
     ):
         which(
@@ -228,7 +229,7 @@ def parse_options() -> tuple[argparse.Namespace, list[Layer]]:
         parser.error("--jobs must be at least 1")
     if options.problem:
         return options, [Layer(str(at), it, False) for at, it in enumerate(options.problem, 1)]
-    for draw in survey, extras, selections:
+    for draw in survey, extras, fusions, selections:
         if given := getattr(options, draw.__name__):
             return options, [Layer(*item, False) for item in draw(*given)]
     try:

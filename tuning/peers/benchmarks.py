@@ -18,7 +18,7 @@ from peers.workload import MODELS, UsageError, chosen, read_workload
 PEERS = ("oneDNN", "LiteRT", "PyTorch")
 GROWTHS = {"window_growth": window_growth, "batch_growth": batch_growth}
 CLIFFS = MODELS.with_name("cliffs.txt")
-SURVEYED, EXTRAS, SELECTIONS = 100, 10, 9
+SURVEYED, EXTRAS, FUSIONS, SELECTIONS = 100, 10, 6, 9
 
 
 def open_peer(name: str, options: Namespace, rotate_bytes: int) -> Peer:
@@ -97,6 +97,7 @@ def survey(options: Namespace) -> Report:
         seed: chosen(
             drawn.survey(seed, SURVEYED)
             + drawn.extras(seed, EXTRAS)
+            + drawn.fusions(seed, FUSIONS)
             + drawn.selections(seed, SELECTIONS),
             options.only,
         )

@@ -50,7 +50,8 @@ static json_t *options(const clp_layer *layer)
         {"divisor", problem->divisor},
         {"count_pad", problem->count_pad},
         {"clamp", layer->clamp.active},
-        {"quant", clp_layer_requantizes(layer) || problem->zero_point},
+        {"quant",
+         clp_layer_requantizes(layer) || problem->zero_point || clp_layer_normalizes_codes(layer)},
         {"indices", problem->indices},
         {"index_base", problem->index_base != CLPOOL_INDEX_PLANE},
         {"tie", problem->tie != CLPOOL_TIE_FIRST},
@@ -60,6 +61,7 @@ static json_t *options(const clp_layer *layer)
         {"smallest", problem->smallest},
         {"exclusive", problem->exclusive},
         {"reverse", problem->reverse},
+        {"fused", clp_layer_fuses(layer) || problem->has_beta || problem->keep_sum},
         {"operand_shapes", has_shapes},
         {"operand_types", has_types},
     };
@@ -86,7 +88,7 @@ json_t *clp_layer_facts(const clp_layer *layer)
     const clpool_problem *problem = &layer->problem;
     const clpool_problem_info *info = &layer->info;
     /* clang-format off */
-    return json_pack("{ss ss ss sb so so so si so so sf sf sf sf sb sb sI sI}",
+    return json_pack("{ss ss ss sb so so so si so so sf sf sf sf sf sb sb sI sI}",
                      "op", clpool_op_name(problem->op),
                      "type", clpool_type_name(problem->type),
                      "output_type", clpool_type_name(info->output_type),
@@ -101,6 +103,7 @@ json_t *clp_layer_facts(const clp_layer *layer)
                      "correction", problem->correction,
                      "eps", layer->eps,
                      "q", layer->q,
+                     "beta", layer->beta,
                      "goes_back", clp_layer_is(layer, CLP_GOES_BACK),
                      "normalizes", clp_layer_is(layer, CLP_NORMALIZES),
                      "input_bytes", (json_int_t)info->input_bytes,

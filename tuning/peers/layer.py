@@ -97,6 +97,7 @@ class Layer:
         self.correction: float = facts["correction"]
         self.eps: float = facts["eps"]
         self.q: float = facts["q"]
+        self.beta: float = facts["beta"]
         self.goes_back: bool = facts["goes_back"]
         # The shape and type of each tensor that is read. A Rig puts their values in `operands`.
         self.inputs: dict[str, dict[str, Any]] = facts["inputs"]
@@ -111,6 +112,13 @@ class Layer:
         """The axis of a normalization that has only one."""
         is_simple = self._normalizes and len(self._axes) == 1 and not self.options
         return self._axes[0] if is_simple else None
+
+    @property
+    def is_fused_over_rows(self) -> bool:
+        """Whether it is a fused layer over its last axis, with operands of its own type."""
+        is_last = tuple(self._axes) == (len(self.shape) - 1,)
+        is_softmax = self.op.endswith("softmax")
+        return is_last and self.options - ({"operand_shapes"} if is_softmax else set()) == {"fused"}
 
     def as_selection(self) -> Reduction | None:
         """A selection or a running sum, with neighbouring axes made one."""

@@ -13,6 +13,7 @@ import torch
 from peers.layer import Layer, Pool, channels_second
 from peers.pytorch_operators import (
     Operator,
+    fused_operator,
     gradient_operator,
     group_norm_operator,
     normalization_operator,
@@ -93,6 +94,9 @@ class PyTorch:
             if operator := normalization_operator(layer, layer.normalized_axis, operands):
                 inputs = [copy.view(layer.shape) for copy in copies]
                 yield from self._runner(layer.op, operator, inputs, layer)
+        if layer.is_fused_over_rows and (operator := fused_operator(layer, self._operands(layer))):
+            inputs = [copy.view(layer.shape) for copy in copies]
+            yield from self._runner(f"add, then {layer.op}", operator, inputs, layer)
         if norm := layer.as_group_norm():
             operator = group_norm_operator(layer, norm.groups, self._operands(layer))
             inputs = [copy.view(norm.shape) for copy in copies]

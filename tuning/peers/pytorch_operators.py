@@ -1,7 +1,7 @@
 """Each layer as PyTorch's own operators, on tensors whose channels come second."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import torch
@@ -126,6 +126,21 @@ def normalization_operator(
             functional.layer_norm, bias=operands.get("bias"), eps=layer.eps, **keys
         )
     return operators.get(layer.op)
+
+
+def fused_operator(layer: Layer, operands: Mapping[str, torch.Tensor]) -> Operator | None:
+    """The steps that a fused layer stands for, over the last axis."""
+    normalize = normalization_operator(layer, len(layer.shape) - 1, operands)
+    is_softmax = layer.op.endswith("softmax")
+    names = ("bias",) if is_softmax else ("residual", "shift")
+    addends = [operands[it].view(layer.inputs[it]["shape"]) for it in names if it in operands]
+    if normalize is None:
+        return None
+    if is_softmax and addends:
+        return lambda tensor: normalize(torch.add(addends[0], tensor, alpha=layer.beta))
+    if is_softmax:
+        return lambda tensor: normalize(tensor * layer.beta)
+    return lambda tensor: normalize(reduce(torch.add, addends, tensor))
 
 
 def group_norm_operator(

@@ -138,11 +138,30 @@ def cumsum(rng: random.Random) -> Draw:
     return Draw("cumsum", kind, shape, f"axes={rng.randint(1, len(shape))}")
 
 
+def attention(rng: random.Random) -> Draw:
+    """Scores with a mask for each sequence's padding, or a bias for each head and pair."""
+    heads, length = rng.choice([8, 12, 16]), rng.choice([49, 77, 128, 197, 512])
+    bias = rng.choice([f"{{batch}}x1x1x{length}", f"1x{heads}x{length}x{length}"])
+    keys = f"axes=3 beta=0.125 bias=1 bias_shape={bias}"
+    return Draw("softmax", rng.choice(FLOATS), [heads, length, length], keys)
+
+
+def residual_norm(rng: random.Random) -> Draw:
+    op = rng.choice(["layer_norm", "rms_norm"])
+    keys = f"axes=2{NORMALIZATIONS[op]} residual=1{rng.choice(['', ' shift=1', ' keep_sum=1'])}"
+    return Draw(op, rng.choice(FLOATS), tokens(rng), keys)
+
+
+def quantized_softmax(rng: random.Random) -> Draw:
+    shape = rng.choice([tokens, classes])(rng)
+    return Draw("softmax", rng.choice(["u8", "s8"]), shape, f"axes={len(shape)} quant=0.06,3")
+
+
 def with_batch(draw: Draw, rng: random.Random) -> str:
     """The problem, at the batch that gives its shape 8 to 32 MB."""
     batch = max(2, round(rng.uniform(8e6, 32e6) / (prod(draw.shape) * BYTES[draw.type])))
     shape = "x".join(map(str, [batch, *draw.shape]))
-    return f"{draw.op} type={draw.type} shape={shape} {draw.keys}"
+    return f"{draw.op} type={draw.type} shape={shape} {draw.keys.format(batch=batch)}"
 
 
 def survey(seed: int, count: int) -> list[tuple[str, str]]:
@@ -161,3 +180,9 @@ def selections(seed: int, count: int) -> list[tuple[str, str]]:
     """top_k, quantile and cumsum in turn, drawn apart from the others."""
     rng, kinds = random.Random(f"selections {seed}"), (top_k, quantile, cumsum)
     return [(f"t{n}", with_batch(kinds[n % 3](rng), rng)) for n in range(count)]
+
+
+def fusions(seed: int, count: int) -> list[tuple[str, str]]:
+    """Attention, residual norms and quantized softmaxes in turn, drawn apart from the others."""
+    rng, kinds = random.Random(f"fusions {seed}"), (attention, residual_norm, quantized_softmax)
+    return [(f"f{n}", with_batch(kinds[n % 3](rng), rng)) for n in range(count)]

@@ -73,15 +73,22 @@ static clpool_status pick_teams(clp_draft *draft, int64_t steps, clp_teams *team
     return clp_gpu_teams(draft, &(clp_team_request){.least_block = 1}, teams, error);
 }
 
+/* A fused step is several loads, and wide logits stay in registers at their full width. */
+static int64_t usual_unroll(const clp_draft *draft)
+{
+    const bool is_wide = draft->lanes * draft->fold.work_bytes > CLP_GPU_VECTOR_BYTES;
+    const bool fuses = clp_layer_fuses(draft->layer);
+    if (is_wide && fuses && draft->fold.gives_logits)
+        return CLP_GPU_LEAST_LOADS / 2;
+    return is_wide || fuses ? CLP_GPU_LEAST_LOADS : MOST_UNROLL;
+}
+
 static clpool_status plan(clp_draft *draft, clpool_error *error)
 {
     const clp_reduction *reduction = &draft->geometry.reduction;
     CLP_TRY(pick_lanes(draft, error));
     const bool has_codes = clp_layer_normalizes_codes(draft->layer);
-    const bool is_heavy = clp_layer_fuses(draft->layer) ||
-                          draft->lanes * draft->fold.work_bytes > CLP_GPU_VECTOR_BYTES;
-    CLP_TRY(
-        clp_gpu_unroll(draft, is_heavy ? CLP_GPU_LEAST_LOADS : MOST_UNROLL, MOST_UNROLL, error));
+    CLP_TRY(clp_gpu_unroll(draft, usual_unroll(draft), MOST_UNROLL, error));
     const int64_t slot_lanes = reduction->along_rows ? 1 : draft->lanes;
     const int64_t steps = reduction->count * slot_lanes / draft->lanes;
     clp_teams teams;

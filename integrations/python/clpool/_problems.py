@@ -15,11 +15,13 @@ _IN_PLACE = ("softmax", "log_softmax", "layer_norm", "rms_norm", "l2_normalize",
 
 def _completed(job: Job, x: Tensor, problem: str) -> str:
     """The problem, with the type and the shape of each float operand where it states none."""
-    _, tensors = _core.describe(problem, x.type, x.shape)
     written = problem.lower()
-    for name, (type, shape, _) in tensors.items():
-        if name not in OPERANDS or name not in job.given or type not in FLOATS:
+    for name in filter(job.given.__contains__, OPERANDS):
+        # Described anew, since a shift's default shape is the weight's.
+        _, tensors = _core.describe(problem, x.type, x.shape)
+        if name not in tensors or tensors[name][0] not in FLOATS:
             continue
+        type, shape, _ = tensors[name]
         given = job.given[name]
         if f"{name}_type" not in written:
             problem += f" {name}_type={float_type(job, name, x)}"
@@ -71,8 +73,8 @@ def run(problem: str, x: Array, *, out: Array = None, **operands: Array) -> Arra
     """Runs a problem in clpool's own language, such as "lp_pool kernel=3 stride=2 p=4".
 
     The text may leave out `type` and `shape`. Without `type`, sums and products of plain integers
-    give 64 bits. Each operand is a keyword, such as `mask`. With `indices=1`, the result is a pair
-    of values and indices.
+    give 64 bits. Each operand is a keyword, such as `mask`. With `indices=1` or `keep_sum=1`, the
+    result is a pair whose second is the indices or the sum.
     """
     if not isinstance(problem, str):
         raise TypeError(f"the problem must be a string, not {type(problem)}")
