@@ -21,19 +21,31 @@ INLINE WORK rank_of(const job_t *job, ulong last, REAL *part)
 
 INLINE work_t ranks_of(const job_t *job, work_t present, real_t *part)
 {
+    REAL one_part;
+    work_t ranks = (work_t)rank_of(job, MAX(FIRST_LANE(present), 1) - 1, &one_part);
+    *part = (real_t)one_part;
+    if (ALONG_ROWS || !HAS_ABSENT)
+        return ranks;
+#if FOR_CPU
     WORK counts[LANES];
     REAL parts[LANES];
-    if (ALONG_ROWS || !HAS_ABSENT) {
-        const WORK count = FIRST_LANE(present), rank = rank_of(job, MAX(count, 1) - 1, parts);
-        *part = (real_t)parts[0];
-        return (work_t)rank;
-    }
     STORE(private, WORK, counts, present);
-    EACH_PARTIAL_LANE
-    for (ARRAY_INDEX lane = 0; lane < LANES; lane++)
+    for (int lane = 0; lane < LANES; lane++)
         counts[lane] = rank_of(job, MAX(counts[lane], 1) - 1, parts + lane);
     *part = LOAD(private, REAL, parts);
-    return LOAD(private, WORK, counts);
+    ranks = LOAD(private, WORK, counts);
+#else
+    /* Unrolled, it would take too many registers, and an index would put the lanes in memory. */
+    ROLLED
+    for (int lane = 1; lane < LANES; lane++) {
+        const work_t is_its = ONE_IF(LANE_NUMBERS(WORK) == (WORK)lane);
+        const WORK count = fold_lanes(is_its * present, true),
+                   rank = rank_of(job, MAX(count, 1) - 1, &one_part);
+        ranks = is_its != (WORK)0 ? (work_t)rank : ranks;
+        *part = LANE_NUMBERS(REAL) == (REAL)lane ? (real_t)one_part : *part;
+    }
+#endif
+    return ranks;
 }
 
 /* What a pass learns around a key: how many do not pass it, the least that does, and how many are

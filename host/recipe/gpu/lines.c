@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#define ROOMY_REGISTER_BYTES 512
 /* Of a row that a team reads many times over, and of all those passes together for top_k. */
 #define LONGEST_PASSED_ROW 2048
 #define MOST_PASSED_ELEMENTS (1 << 15)
@@ -46,6 +47,16 @@ static int64_t held_vectors(const clp_draft *draft)
     return clp_gpu_traits_of(draft->device).register_bytes / clp_acc_bytes(draft);
 }
 
+/* Where each lane selects from a line of its own, it holds all of that search's state. With absent
+ * elements that includes a rank, for which small register files have no room to spare. */
+static int64_t states_of_a_lane(const clp_draft *draft)
+{
+    if (draft->geometry.reduction.along_rows || draft->geometry.form != CLP_FORM_SELECTION)
+        return 1;
+    const bool is_tight = clp_gpu_traits_of(draft->device).register_bytes < ROOMY_REGISTER_BYTES;
+    return is_tight && clp_layer_leaves_out(draft->layer) ? 16 : 8;
+}
+
 /* Settles the lanes, the aligned knob and `several`, after the direction and the fold. */
 static clpool_status settle_vectors(clp_draft *draft, clpool_error *error)
 {
@@ -55,19 +66,19 @@ static clpool_status settle_vectors(clp_draft *draft, clpool_error *error)
                    *other = along_rows ? &reduction->kept : &reduction->reduced;
     const bool is_packed = own->axis[0].stride[CLP_INPUT] == 1,
                crashes = draft->device->crashes_on_long16 && draft->fold.work_bytes == 8;
-    /* Where each lane selects from a line of its own, it holds all of that search's state. */
-    const int64_t states = !along_rows && draft->geometry.form == CLP_FORM_SELECTION ? 8 : 1,
+    const int64_t states = states_of_a_lane(draft),
                   roomy = clp_gpu_traits_of(draft->device).register_bytes / states /
                           draft->fold.work_bytes;
     const int64_t steps = clp_outer_steps(own, 1) | clp_outer_steps(other, 0),
                   widest = clp_min(CLP_GPU_VECTOR_BYTES / draft->element_bytes,
-                                   clp_min(roomy, crashes ? 8 : 16));
+                                   clp_limit(clp_floor_pow2(roomy), 1, crashes ? 8 : 16));
     CLP_TRY(clp_pick_lanes(draft, is_packed ? clp_dividing_lanes(steps, widest) : 1, error));
     CLP_TRY(clp_gpu_alignment(draft, is_packed && draft->lanes > 1 && steps % draft->lanes == 0,
                               error));
-    return clp_gpu_unroll(
-        draft, clp_limit(held_vectors(draft) / clp_max(states, 4), 1, CLP_GPU_LEAST_LOADS), 8,
-        error);
+    /* A scan across the team holds each vector's total three times over. */
+    const int64_t loads = draft->fold.fields * draft->fold.work_bytes > 8 ? 2 : CLP_GPU_LEAST_LOADS;
+    return clp_gpu_unroll(draft, clp_limit(held_vectors(draft) / clp_max(states, 4), 1, loads), 8,
+                          error);
 }
 
 /* A work-group of teams, unless the team's knob asks for more members than it has. */
