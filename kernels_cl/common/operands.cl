@@ -64,8 +64,20 @@ INLINE source_t source_of(const job_t *job, elem_t stored, operands_t operands)
 #endif
 }
 
-#define load_source(job, at, count)                                                                \
-    source_of(job, load_input(job, at, count), operands_at(job, at, count))
+INLINE source_t load_source(const job_t *job, place_t at, int count)
+{
+    operands_t addends = {0};
+#if GIVES_LOGITS
+    addends.bias = VALUES_OF(bias, BIAS, at, count);
+#endif
+#if HAS_RESIDUAL
+    addends.residual = VALUES_OF(residual, RESIDUAL, at, count);
+#endif
+#if HAS_SHIFT
+    addends.shift = VALUES_OF(shift, SHIFT, at, count);
+#endif
+    return source_of(job, load_input(job, at, count), addends);
+}
 #else
 #define source_of(job, stored, operands) (stored)
 #define load_source load_input

@@ -34,10 +34,25 @@ INLINE acc_t fold_batch(const job_t *job, const raw_t *raws, int count, position
 #endif
 }
 
+#if FUSES
+INLINE void load_step(const job_t *job, raw_t *raws, const place_t *places, int i)
+{
+    if (i < SEVERAL)
+        raws[i] = raw_load(job, places[i]);
+}
+
+/* Written out, since a compiler may not unroll a loop of such long steps. There are at most 8. */
+#define LOAD_STEP(i) load_step(job, raws, places, i)
+INLINE void load_batch(const job_t *job, raw_t *raws, const place_t *places)
+{
+    EACH_OF_8(LOAD_STEP, 0);
+}
+#else
 /* shifted.cl has another. */
 #define load_batch(job, raws, places)                                                              \
-    FOR_EACH (i, SEVERAL)                                                                          \
+    FOR_EACH_IN_ARRAY (i, SEVERAL)                                                                 \
     (raws)[i] = raw_load(job, (places)[i])
+#endif
 
 /* Loads steps `first`, `first` + STRIDE and so on, and sets `count` to how many are short of END.
  * The rest repeat the last of those. PLACE_OF(step) is where a step's vector lies. */

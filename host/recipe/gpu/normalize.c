@@ -16,7 +16,7 @@ static bool may_hold_rows(const clp_reduction *reduction)
 }
 
 /* Lanes that divide the axis they run along at any batch, unless a row can have ragged edges. */
-static clpool_status pick_lanes(clp_draft *draft, clpool_error *error)
+static clpool_status pick_lanes(clp_draft *draft, bool *is_ragged, clpool_error *error)
 {
     const clp_reduction *reduction = &draft->geometry.reduction;
     const clp_axes *along = reduction->along_rows ? &reduction->reduced : &reduction->kept;
@@ -32,9 +32,9 @@ static clpool_status pick_lanes(clp_draft *draft, clpool_error *error)
     CLP_TRY(clp_pick_lanes(draft, has_edges ? widest : clp_dividing_lanes(size, widest), error));
     if (!has_edges)
         draft->lanes = clp_dividing_lanes(size, draft->lanes);
-    const bool is_ragged = has_edges && (size | steps) % draft->lanes;
-    clp_define(draft, "RAGGED", is_ragged);
-    draft->folds_lanes = reduction->along_rows && !is_ragged && clp_gpu_may_fold_lanes(draft) &&
+    *is_ragged = has_edges && (size | steps) % draft->lanes;
+    clp_define(draft, "RAGGED", *is_ragged);
+    draft->folds_lanes = reduction->along_rows && !*is_ragged && clp_gpu_may_fold_lanes(draft) &&
                          !clp_layer_normalizes_codes(draft->layer);
     return clp_gpu_alignment(
         draft, is_packed && draft->lanes > 1 && (has_edges || steps % draft->lanes == 0), error);
@@ -73,22 +73,23 @@ static clpool_status pick_teams(clp_draft *draft, int64_t steps, clp_teams *team
     return clp_gpu_teams(draft, &(clp_team_request){.least_block = 1}, teams, error);
 }
 
-/* A fused step is several loads, and wide logits stay in registers at their full width. */
-static int64_t usual_unroll(const clp_draft *draft)
+/* A fused step is several loads, and in a ragged row an operand's take a register for each lane. */
+static int64_t usual_unroll(const clp_draft *draft, bool is_ragged)
 {
     const bool is_wide = draft->lanes * draft->fold.work_bytes > CLP_GPU_VECTOR_BYTES;
     const bool fuses = clp_layer_fuses(draft->layer);
-    if (is_wide && fuses && draft->fold.gives_logits)
-        return CLP_GPU_LEAST_LOADS / 2;
+    if (is_wide && fuses && is_ragged)
+        return CLP_GPU_LEAST_LOADS - 1;
     return is_wide || fuses ? CLP_GPU_LEAST_LOADS : MOST_UNROLL;
 }
 
 static clpool_status plan(clp_draft *draft, clpool_error *error)
 {
     const clp_reduction *reduction = &draft->geometry.reduction;
-    CLP_TRY(pick_lanes(draft, error));
+    bool is_ragged;
+    CLP_TRY(pick_lanes(draft, &is_ragged, error));
     const bool has_codes = clp_layer_normalizes_codes(draft->layer);
-    CLP_TRY(clp_gpu_unroll(draft, usual_unroll(draft), MOST_UNROLL, error));
+    CLP_TRY(clp_gpu_unroll(draft, usual_unroll(draft, is_ragged), MOST_UNROLL, error));
     const int64_t slot_lanes = reduction->along_rows ? 1 : draft->lanes;
     const int64_t steps = reduction->count * slot_lanes / draft->lanes;
     clp_teams teams;
