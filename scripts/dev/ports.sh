@@ -70,12 +70,13 @@ step_arm64() {
     need_zig arm64 linux aarch64-linux-gnu.2.28
     cross_build arm64 -Dtests=disabled
     local root=$tools/arm64
-    printf '#!/bin/sh\nexec ld.lld --sysroot=%q "$@"\n' "$root" >"$root/usr/bin/ld.wrapper"
     mkdir -p "$root/linker"
-    install "$root/usr/bin/ld.wrapper" "$root/linker/ld"
+    printf '#!/usr/bin/env bash\nexec ld.lld --sysroot=%q "$@"\n' "$root" >"$root/linker/ld"
+    chmod +x "$root/linker/ld"
     is_emulated=1 demo build-arm64/demo env PATH="$root/linker:$PATH" \
         XDG_CACHE_HOME="$PWD/build-arm64/cache" OCL_ICD_VENDORS="$root/etc/OpenCL/vendors" \
-        qemu-aarch64 -cpu cortex-a72 -L "$root" build-arm64/clpool
+        qemu-aarch64 -cpu cortex-a72 -L "$root" -E LD_LIBRARY_PATH="$root/usr/lib/aarch64-linux-gnu" \
+        build-arm64/clpool
     echo "Arm64 Linux: the demo verifies under QEMU"
 }
 

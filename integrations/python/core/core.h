@@ -9,6 +9,8 @@
 #include "runtime/opencl.h"
 
 #include <clpool/clpool.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define CLPY_CONTEXT "clpool.context" /* the name of a capsule that holds a clpool_context */
 
