@@ -10,7 +10,7 @@ core_sources = files(
 core_settings = {
   'link_with': libclpool.get_static_lib(),
   # Its copy of the library must not meet another libclpool in the same process.
-  'link_args': system in ['linux', 'android'] ? ['-Wl,--exclude-libs,ALL'] : [],
+  'link_args': system in ['linux', 'android'] ? ['-Wl,--version-script=' + meson.current_source_dir() / 'core/exports.map'] : [],
   'include_directories': private_includes,
   'install': true,
   'install_tag': 'python-runtime',

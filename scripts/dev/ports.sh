@@ -57,6 +57,9 @@ step_wine() {
     need_packages python3-numpy
     need_wine
     step_windows
+    # PoCL need not compile again what it has for the default tests.
+    mkdir -p build/tests/cache
+    ln -sfn ../../build/tests/cache build-windows/tests/cache
     meson test -C build-windows --print-errorlogs
     demo build-windows/demo "$cross/wine" build-windows/clpool.exe
     echo "Windows: the tests and the demo pass under Wine"
@@ -70,8 +73,10 @@ step_arm64() {
     need_zig arm64 linux aarch64-linux-gnu.2.28
     cross_build arm64 -Dtests=disabled
     local root=$tools/arm64
+    ln -sfr "$root/lib/aarch64-linux-gnu/libm.so.6" "$root/usr/lib/aarch64-linux-gnu/libm.so"
     mkdir -p "$root/linker"
-    printf '#!/usr/bin/env bash\nexec ld.lld --sysroot=%q "$@"\n' "$root" >"$root/linker/ld"
+    printf '#!/usr/bin/env bash\nexec ld.lld --sysroot=%q -L=%s -L=%s "$@"\n' "$root" \
+        /usr/lib/aarch64-linux-gnu /usr/lib/gcc/aarch64-linux-gnu/12 >"$root/linker/ld"
     chmod +x "$root/linker/ld"
     is_emulated=1 demo build-arm64/demo env PATH="$root/linker:$PATH" \
         XDG_CACHE_HOME="$PWD/build-arm64/cache" OCL_ICD_VENDORS="$root/etc/OpenCL/vendors" \

@@ -31,8 +31,8 @@ deliver() {
 for system in "$@"; do
     case $system in
     linux)
-        need_packages python3-dev patchelf
-        need_python auditwheel
+        need_packages python3-dev binutils
+        need_python auditwheel patchelf
         need_zig manylinux linux x86_64-linux-gnu.2.28
         build_wheel manylinux linux-x86_64
         quietly "$python" -m auditwheel repair --plat manylinux_2_28_x86_64 --only-plat --strip \
