@@ -11,7 +11,7 @@ quietly "$python" -m abi3audit --strict "$scratch"/*.whl
 # run_readme COMMAND...
 run_readme() {
     local printed
-    printed=$("$@" readme.py </dev/null | tr -d '\r')
+    printed=$("$@" readme.py </dev/null 2>&1 | tr -d '\r')
     [[ $printed == "$promised" ]] || die "the README's example printed: $printed"
 }
 

@@ -75,8 +75,8 @@ step_arm64() {
     local root=$tools/arm64
     ln -sfr "$root/lib/aarch64-linux-gnu/libm.so.6" "$root/usr/lib/aarch64-linux-gnu/libm.so"
     mkdir -p "$root/linker"
-    printf '#!/usr/bin/env bash\nexec ld.lld --sysroot=%q -L=%s -L=%s "$@"\n' "$root" \
-        /usr/lib/aarch64-linux-gnu /usr/lib/gcc/aarch64-linux-gnu/12 >"$root/linker/ld"
+    printf '#!/usr/bin/env bash\nexec ld.lld --sysroot=%q -L=%s -L=%s -L=%s "$@"\n' "$root" \
+        {,/usr}/lib/aarch64-linux-gnu /usr/lib/gcc/aarch64-linux-gnu/12 >"$root/linker/ld"
     chmod +x "$root/linker/ld"
     is_emulated=1 demo build-arm64/demo env PATH="$root/linker:$PATH" \
         XDG_CACHE_HOME="$PWD/build-arm64/cache" OCL_ICD_VENDORS="$root/etc/OpenCL/vendors" \
