@@ -1,4 +1,4 @@
-# Check, time and tune a trained ResNet-18 through the plug-in, and check MiniLM.
+# Check, time and tune a trained ResNet-18 through the plug-in, and check MiniLM, Piper and Kokoro.
 source integrations/setup.sh
 need_python scikit-image huggingface_hub
 models=build/models
