@@ -71,8 +71,15 @@ clpool_status clpool_plan_run(clpool_plan *plan, const void *input, void *output
     return clpool_plan_run_tensors(plan, &tensors, error);
 }
 
-clpool_status clpool_plan_run_tensors(clpool_plan *plan, const clpool_tensors *given,
+clpool_status clpool_plan_run_tensors(clpool_plan *plan, const clpool_tensors *tensors,
                                       clpool_error *error)
+{
+    return clpool_plan_run_with_progress(plan, tensors, NULL, NULL, error);
+}
+
+clpool_status clpool_plan_run_with_progress(clpool_plan *plan, const clpool_tensors *given,
+                                            clpool_progress_fn progress, void *user,
+                                            clpool_error *error)
 {
     CLP_TRY(clp_require(plan, "the plan", error));
     if (clp_layer_has_images(&plan->layer))
@@ -80,7 +87,7 @@ clpool_status clpool_plan_run_tensors(clpool_plan *plan, const clpool_tensors *g
                         "a plan for images cannot run on host memory: enqueue it");
     clpool_tensors tensors;
     CLP_TRY(clp_sized_read(&tensors, sizeof tensors, given, "clpool_tensors", error));
-    return clp_plan_run(plan, &tensors, error);
+    return clp_plan_run(plan, &tensors, (clp_watcher){progress, user}, error);
 }
 
 clpool_status clpool_run(clpool_context *context, const clpool_problem *problem, const void *input,
@@ -98,7 +105,7 @@ clpool_status clpool_run(clpool_context *context, const clpool_problem *problem,
     clpool_status status = clp_plan_create(context ? context : temporary, &layer,
                                            &(clpool_plan_options){0}, &plan, error);
     if (status == CLPOOL_OK)
-        status = clp_plan_run(plan, &tensors, error);
+        status = clp_plan_run(plan, &tensors, (clp_watcher){0}, error);
     clp_plan_destroy(plan);
     clp_context_release(temporary);
     return status;

@@ -96,4 +96,21 @@ FILE *clp_open_stream(const char *path);
 /* How many bytes are still to be read, or -1 if nothing tells, as of a pipe. */
 int64_t clp_bytes_left_in(FILE *stream);
 
+/* A whole regular file as memory, which outlives the file's being open. */
+typedef struct clp_mapping {
+    char *data; /* NULL if nothing is mapped */
+    size_t size;
+} clp_mapping;
+
+/* It can only be read. */
+bool clp_map_stream(FILE *stream, clp_mapping *mapping);
+
+/* First lengthens the file with zeros, so that a full disk shows here. What is written to the
+ * memory reaches the file. Windows gives ENOSYS, as it could not delete the file on Ctrl-C. */
+bool clp_map_to_write(const char *path, size_t size, clp_mapping *mapping);
+
+/* Waits for the disk. */
+bool clp_mapping_sync(const clp_mapping *mapping);
+void clp_unmap(clp_mapping *mapping);
+
 #endif

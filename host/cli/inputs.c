@@ -33,8 +33,21 @@ clpool_status clp_input_read(const clp_input *input, void *dense, clpool_error *
                  error);
 }
 
+void *clp_input_map(clp_input *input)
+{
+    const clp_npy_header *header = &input->header;
+    const int64_t left = clp_bytes_left_in(input->file);
+    if (header->fortran_order || header->swapped || left < 0 ||
+        clp_npy_data_bytes(header) < CLP_NPY_LEAST_MAPPED ||
+        !clp_map_stream(input->file, &input->mapping))
+        return NULL;
+    const size_t start = input->mapping.size - (size_t)left;
+    return start % clpool_type_size(header->type) ? NULL : input->mapping.data + start;
+}
+
 void clp_input_close(clp_input *input)
 {
+    clp_unmap(&input->mapping);
     if (input->file)
         fclose(input->file);
     input->file = NULL;

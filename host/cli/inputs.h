@@ -2,6 +2,7 @@
 #ifndef CLP_CLI_INPUTS_H
 #define CLP_CLI_INPUTS_H
 
+#include "base/filesystem.h"
 #include "cli/npy.h"
 #include "cli/options.h"
 #include "problem/layer.h"
@@ -10,12 +11,17 @@ typedef struct clp_input {
     const char *name; /* as the user gave it; NULL where there is no file */
     FILE *file;
     clp_npy_header header;
+    clp_mapping mapping;
 } clp_input;
 
 /* Each of these puts the file's name in its message. */
 clpool_status clp_input_open(const char *name, clp_input *input, clpool_error *error);
 clpool_status clp_input_read(const clp_input *input, void *dense, clpool_error *error);
 void clp_input_close(clp_input *input);
+
+/* Its data where it lies, until the input is closed. NULL if the file is small, or has to be read.
+ */
+void *clp_input_map(clp_input *input);
 
 /* Opens a file for each operand that the layer reads, by role. Refuses one that is missing, spare,
  * repeated, or of the wrong type or shape. */

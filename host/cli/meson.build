@@ -14,6 +14,7 @@ command_sources += npy_sources + files(
   'main.c',
   'options.c',
   'output.c',
+  'progress.c',
   'report.c',
   'run.c',
   'staging.c',

@@ -9,6 +9,8 @@
 #include <stdio.h>
 
 #define CLP_NPY_MAX_HEADER 65535
+/* Less data is read or written whole, in memory that a driver can use without a copy. */
+#define CLP_NPY_LEAST_MAPPED ((size_t)16 << 20)
 #define CLP_NPY_NATIVE_ORDER (clp_is_little_endian() ? '<' : '>')
 #define CLP_BAD_FILE(error, ...) CLP_FAIL(error, CLPOOL_FILE_ERROR, __VA_ARGS__)
 

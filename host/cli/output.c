@@ -16,8 +16,30 @@ clpool_status clp_output_prepare(const char *name, clp_output *output, clpool_er
     return clp_destination_find(name, &output->place) ? CLPOOL_OK : refuse(output, error);
 }
 
+clpool_status clp_output_map(clp_output *output, void **data, clpool_error *error)
+{
+    char preamble[CLP_NPY_PREAMBLE_SIZE];
+    const clp_bytes start = {preamble, clp_npy_preamble(&output->header, preamble)};
+    const size_t bytes = clp_npy_data_bytes(&output->header);
+    *data = NULL;
+    if (output->place.is_stream || bytes < CLP_NPY_LEAST_MAPPED)
+        return CLPOOL_OK;
+    CLP_TRY(clp_file_stage(output->place.path, &start, 1, false, &output->staged, error));
+    if (clp_map_to_write(output->staged.temporary, start.size + bytes, &output->mapping)) {
+        *data = output->mapping.data + start.size;
+        return CLPOOL_OK;
+    }
+    /* Not every file can be mapped, but a full disk would fail later too. */
+    if (errno == ENOSPC || errno == EFBIG)
+        return refuse(output, error);
+    clp_file_discard(&output->staged);
+    return CLPOOL_OK;
+}
+
 static clpool_status write_output(clp_output *output, clpool_error *error)
 {
+    if (output->mapping.data)
+        return clp_mapping_sync(&output->mapping) ? CLPOOL_OK : refuse(output, error);
     char preamble[CLP_NPY_PREAMBLE_SIZE];
     const clp_bytes pieces[] = {{preamble, clp_npy_preamble(&output->header, preamble)},
                                 {output->data, clp_npy_data_bytes(&output->header)}};
@@ -40,8 +62,10 @@ static void remove_staged_files(void)
 }
 
 /* Whatever may fail for want of space comes before anything is replaced. */
-static clpool_status save_in_steps(clpool_error *error)
+clpool_status clp_outputs_save(clpool_error *error)
 {
+    /* A compiler that a slab needed may have put its own handlers over ours. */
+    clp_interruption_catch(remove_staged_files);
     for (int streams = 0; streams < 2; streams++)
         for (size_t i = 0; i < saving_count; i++)
             if (saving[i].place.is_stream == streams)
@@ -55,13 +79,19 @@ static clpool_status save_in_steps(clpool_error *error)
     return status;
 }
 
-clpool_status clp_outputs_save(clp_output *outputs, size_t count, clpool_error *error)
+void clp_outputs_begin(clp_output *outputs, size_t count)
 {
     saving = outputs;
     saving_count = count;
     clp_interruption_catch(remove_staged_files);
-    const clpool_status status = save_in_steps(error);
+}
+
+void clp_outputs_end(void)
+{
+    if (!saving)
+        return;
+    for (size_t i = 0; i < saving_count; i++)
+        clp_unmap(&saving[i].mapping);
     remove_staged_files();
     clp_interruption_catch(NULL);
-    return status;
 }

@@ -3,6 +3,7 @@
 #include "cli/device.h"
 #include "cli/inputs.h"
 #include "cli/output.h"
+#include "cli/progress.h"
 #include "cli/staging.h"
 #include "cli/warnings.h"
 #include "problem/keys.h"
@@ -106,22 +107,49 @@ static clpool_status prepare_outputs(job *run, clpool_error *error)
 static clpool_status load_tensors(job *run, clpool_error *error)
 {
     void *origins[CLP_SCRATCH] = {0};
+    clp_outputs_begin(run->outputs, run->output_count);
+    for (size_t i = 0; i < run->output_count; i++) {
+        const clp_tensor *tensor = &run->layer.tensors[run->saved[i]];
+        clp_output *output = &run->outputs[i];
+        output->header = (clp_npy_header){.type = tensor->type, .rank = tensor->rank};
+        memcpy(output->header.shape, tensor->size, sizeof tensor->size);
+        CLP_TRY(clp_output_map(output, &origins[run->saved[i]], error));
+    }
     for (clp_role role = CLP_INPUT; role < CLP_SCRATCH; role++) {
         const clp_tensor *tensor = &run->layer.tensors[role];
         clp_staged *staged = &run->staged[role];
         if (!tensor->type)
             continue;
-        CLP_TRY(clp_staged_make(tensor, staged, error));
+        CLP_TRY(clp_staged_make(
+            tensor, tensor->is_written ? origins[role] : clp_input_map(&run->inputs[role]), staged,
+            error));
         origins[role] = staged->origin;
         if (tensor->is_written)
             continue;
-        CLP_TRY(clp_input_read(&run->inputs[role], staged->dense, error));
-        /* A result may replace this file, which Windows refuses while it is open. */
-        clp_input_close(&run->inputs[role]);
+        if (!staged->is_mapped)
+            CLP_TRY(clp_input_read(&run->inputs[role], staged->dense, error));
         clp_staged_spread(tensor, staged);
     }
     run->tensors = clp_tensors_at(origins);
     return CLPOOL_OK;
+}
+
+static bool show_progress(void *last_step, double fraction)
+{
+    char bar[CLP_BAR_SIZE];
+    if (fraction > 0)
+        clp_progress_draw(clp_progress_bar_of(fraction, bar), 1 + (int)(4 * fraction), last_step);
+    return true;
+}
+
+static clpool_status run_plan(job *run, clpool_error *error)
+{
+    int last_step = 0;
+    const clpool_status status =
+        clpool_plan_run_with_progress(run->plan, &run->tensors, show_progress, &last_step, error);
+    if (last_step)
+        clp_progress_clear();
+    return status;
 }
 
 static clpool_status verify(job *run, clpool_error *error)
@@ -148,24 +176,28 @@ static clpool_status compute(job *run, clpool_error *error)
     CLP_TRY(clp_cli_device_plan(&run->device, run->options, &run->layer, &run->plan, error));
     CLP_TRY(load_tensors(run, error));
     if (run->plan)
-        CLP_TRY(clpool_plan_run_tensors(run->plan, &run->tensors, error));
+        CLP_TRY(run_plan(run, error));
     else
         CLP_TRY(clp_reference_tensors(&run->layer, &run->tensors, error));
     return run->options->verify ? verify(run, error) : CLPOOL_OK;
 }
 
+static void close_inputs(job *run)
+{
+    for (clp_role role = CLP_INPUT; role < CLP_SCRATCH; role++)
+        clp_input_close(&run->inputs[role]);
+}
+
 static clpool_status save(job *run, clpool_error *error)
 {
+    /* A result may replace one of them, which Windows refuses while it is open. */
+    close_inputs(run);
     for (size_t i = 0; i < run->output_count; i++) {
         const clp_role role = run->saved[i];
-        const clp_tensor *tensor = &run->layer.tensors[role];
-        clp_output *output = &run->outputs[i];
-        clp_staged_pack(tensor, &run->staged[role]);
-        output->data = run->staged[role].dense;
-        output->header = (clp_npy_header){.type = tensor->type, .rank = tensor->rank};
-        memcpy(output->header.shape, tensor->size, sizeof tensor->size);
+        clp_staged_pack(&run->layer.tensors[role], &run->staged[role]);
+        run->outputs[i].data = run->staged[role].dense;
     }
-    return clp_outputs_save(run->outputs, run->output_count, error);
+    return clp_outputs_save(error);
 }
 
 clp_exit clp_command_run(const clp_options *options)
@@ -180,11 +212,11 @@ clp_exit clp_command_run(const clp_options *options)
         clp_say("%s", error.message);
         status = CLP_EXIT_FAILED;
     }
+    clp_outputs_end();
     clpool_plan_destroy(run.plan);
     clp_cli_device_close(&run.device);
-    for (clp_role role = CLP_INPUT; role < CLP_SCRATCH; role++) {
+    close_inputs(&run);
+    for (clp_role role = CLP_INPUT; role < CLP_SCRATCH; role++)
         clp_staged_free(&run.staged[role]);
-        clp_input_close(&run.inputs[role]);
-    }
     return status;
 }

@@ -20,11 +20,13 @@ static clpool_status allocate(uint64_t bytes, const char *tensor, void **memory,
     return CLPOOL_OK;
 }
 
-clpool_status clp_staged_make(const clp_tensor *tensor, clp_staged *staged, clpool_error *error)
+clpool_status clp_staged_make(const clp_tensor *tensor, void *mapped, clp_staged *staged,
+                              clpool_error *error)
 {
-    *staged = (clp_staged){0};
-    CLP_TRY(allocate((uint64_t)(tensor->elements * clp_type(tensor->type)->size), tensor->name,
-                     &staged->dense, error));
+    *staged = (clp_staged){.dense = mapped, .is_mapped = mapped != NULL};
+    if (!mapped)
+        CLP_TRY(allocate((uint64_t)(tensor->elements * clp_type(tensor->type)->size), tensor->name,
+                         &staged->dense, error));
     staged->origin = staged->dense;
     if (clp_tensor_is_dense(tensor))
         return CLPOOL_OK;
@@ -35,7 +37,8 @@ clpool_status clp_staged_make(const clp_tensor *tensor, clp_staged *staged, clpo
 
 void clp_staged_free(clp_staged *staged)
 {
-    clp_pages_free(staged->dense);
+    if (!staged->is_mapped)
+        clp_pages_free(staged->dense);
     clp_pages_free(staged->spread);
 }
 

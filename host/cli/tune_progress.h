@@ -2,6 +2,8 @@
 #ifndef CLP_CLI_TUNE_PROGRESS_H
 #define CLP_CLI_TUNE_PROGRESS_H
 
+#include "cli/progress.h"
+
 #include <clpool/tune.h>
 
 /* For problem `number` of `count`, from 1. */
@@ -13,7 +15,5 @@ typedef struct clp_progress_bar {
 
 /* A clpool_tune_progress_fn for a clp_progress_bar. It cancels once a stop is requested. */
 bool clp_progress_show(void *bar, const clpool_tune_progress *progress);
-
-void clp_progress_clear(void);
 
 #endif

@@ -36,6 +36,15 @@ typedef struct clp_doubts {
     bool pythons_none; /* axes=None */
 } clp_doubts;
 
+/* A reduction that is too large for the device is folded a slab at a time, into states, which are
+ * then merged. All of its shares keep their states alike. */
+typedef struct clp_share {
+    int64_t count; /* the elements behind a result of the whole; 0 unless this is a share */
+    int64_t first_position; /* of its own among those */
+    int64_t pieces;         /* the states that its input holds for each result, or 0 for elements */
+    bool gives_state;       /* in place of results */
+} clp_share;
+
 typedef struct clp_layer {
     clpool_problem problem; /* canonical: problems that print alike have the same bytes */
     clpool_problem_info info;
@@ -52,6 +61,7 @@ typedef struct clp_layer {
     int64_t channels, out_channels;
     unsigned reduced_axes; /* reductions and normalizations: a bit for each axis */
     clp_doubts doubts;
+    clp_share share;
 } clp_layer;
 
 /* Takes the caller's struct, of any release's size. */
@@ -94,6 +104,9 @@ static inline bool clp_layer_requantizes(const clp_layer *layer)
 {
     return layer->problem.has_out_quant;
 }
+
+/* The axis of a tensor that lies along one of the input's, or -1. */
+int clp_own_axis(const clp_layer *layer, clp_role role, int input_axis);
 
 /* A tensor's stride along an axis of the input. It is 0 where the tensor is broadcast, or lacks
  * that axis, and for one that the layer does not have. */

@@ -178,14 +178,19 @@ clpool_status clp_resolve_tensors(clp_layer *layer, clpool_error *error)
     return CLPOOL_OK;
 }
 
+int clp_own_axis(const clp_layer *layer, clp_role role, int input_axis)
+{
+    /* With fewer axes than the input, an output has those that are kept, and an operand a row's. */
+    const unsigned fewer = role == CLP_OUTPUT ? ~layer->reduced_axes : layer->reduced_axes;
+    const unsigned axes = layer->tensors[role].rank == layer->problem.rank ? ~0U : fewer;
+    return (axes >> input_axis) & 1 ? clp_bit_count(axes & ((1U << input_axis) - 1)) : -1;
+}
+
 int64_t clp_stride_along(const clp_layer *layer, clp_role role, int input_axis)
 {
     const clp_tensor *tensor = &layer->tensors[role];
-    /* With fewer axes than the input, an output has those that are kept, and an operand a row's. */
-    const unsigned fewer = role == CLP_OUTPUT ? ~layer->reduced_axes : layer->reduced_axes;
-    const unsigned axes = tensor->rank == layer->problem.rank ? ~0U : fewer;
-    const int own = clp_bit_count(axes & ((1U << input_axis) - 1));
-    return (axes >> input_axis) & 1 && tensor->size[own] > 1 ? tensor->stride[own] : 0;
+    const int own = clp_own_axis(layer, role, input_axis);
+    return own >= 0 && tensor->size[own] > 1 ? tensor->stride[own] : 0;
 }
 
 bool clp_layer_may_write_over(const clp_layer *layer, clp_role written, clp_role read)

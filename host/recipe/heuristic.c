@@ -12,6 +12,8 @@ clpool_status clp_recipe_choose_sized(const clp_layer *layer, const clp_device_f
                                       const char *request, bool fixed_sizes, clp_recipe *recipe,
                                       clpool_error *error)
 {
+    if (layer->share.pieces)
+        return clp_recipe_make(layer, device, &(clp_choice){.variant = &clp_merge}, recipe, error);
     bool for_cpu = device->is_cpu;
     if (request && *request) {
         for_cpu = clp_case_compare(request, "cpu") == 0;

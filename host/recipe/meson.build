@@ -31,6 +31,7 @@ library_sources += files(
   'heuristic.c',
   'primitives.c',
   'probe.c',
+  'merge.c',
   'profiles.c',
   'recipe.c',
   'steps/arguments.c',

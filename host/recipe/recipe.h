@@ -186,6 +186,13 @@ static inline clpool_status clp_recipe_choose(const clp_layer *layer,
     return clp_recipe_choose_sized(layer, device, request, false, recipe, error);
 }
 
+/* merge.c. States lie in slots of so many results. */
+#define CLP_STATE_LANES 8
+/* The bytes in the states of so many results of a share. It is the same for all shares. */
+int64_t clp_state_bytes(const clp_layer *share, const clp_device_facts *device, int64_t results);
+/* The one way to run a share whose input is states. It is not in the table of variants. */
+extern const clp_variant clp_merge;
+
 /* The whole program, with a #line mark at the start of each fragment. */
 void clp_recipe_print_source(const clp_recipe *recipe, clp_text *text);
 

@@ -78,6 +78,9 @@ clpool_status clp_plan_enqueue(clpool_plan *plan, const clpool_enqueue_args *arg
                                clpool_error *error)
 {
     CLP_TRY(clp_context_check_process(plan->context, error));
+    if (plan->cut.slabs)
+        return CLP_FAIL(error, CLPOOL_UNSUPPORTED,
+                        "this plan runs only on host memory, in slabs: %s", plan->recipe.reason);
     if (args->event && args->event == args->first_event)
         return CLP_FAIL(error, CLPOOL_INVALID_ARGUMENT,
                         "event and first_event point to the same variable");

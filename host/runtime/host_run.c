@@ -197,7 +197,29 @@ static clpool_status wrap_or_copy(host_run *run, clpool_error *error)
     return try_run(run, error);
 }
 
-clpool_status clp_plan_run(clpool_plan *plan, const clpool_tensors *tensors, clpool_error *error)
+static char *first_byte(const clp_layer *layer, const clpool_tensors *tensors, clp_role role)
+{
+    const clp_tensor *tensor = &layer->tensors[role];
+    return tensor->span ? (char *)clp_origin(tensors, role) - clp_tensor_bytes_before(tensor)
+                        : NULL;
+}
+
+clpool_status clp_plan_run_whole(clpool_plan *plan, const clpool_tensors *tensors,
+                                 clpool_error *error)
+{
+    host_run run = {.plan = plan, .driver = &plan->context->device.driver};
+    for (clp_role role = CLP_INPUT; role < CLP_SCRATCH; role++) {
+        const clp_tensor *tensor = &plan->layer.tensors[role];
+        if (tensor->span)
+            run.of[role] =
+                (host_operand){first_byte(&plan->layer, tensors, role), clp_tensor_bytes(tensor),
+                               tensor->is_written, .footprint = clp_footprint_of(tensor)};
+    }
+    return wrap_or_copy(&run, error);
+}
+
+clpool_status clp_plan_run(clpool_plan *plan, const clpool_tensors *tensors, clp_watcher watcher,
+                           clpool_error *error)
 {
     const clp_layer *layer = &plan->layer;
     CLP_TRY(clp_context_check_process(plan->context, error));
@@ -205,17 +227,10 @@ clpool_status clp_plan_run(clpool_plan *plan, const clpool_tensors *tensors, clp
     CLP_TRY(clp_check_indices(layer, tensors, error));
     if (!layer->tensors[CLP_OUTPUT].span)
         return CLPOOL_OK;
-    host_run run = {.plan = plan, .driver = &plan->context->device.driver};
     clp_place places[CLP_SCRATCH] = {0};
-    for (clp_role role = CLP_INPUT; role < CLP_SCRATCH; role++) {
-        const clp_tensor *tensor = &layer->tensors[role];
-        if (!tensor->span)
-            continue;
-        char *start = (char *)clp_origin(tensors, role) - clp_tensor_bytes_before(tensor);
-        run.of[role] = (host_operand){start, clp_tensor_bytes(tensor), tensor->is_written,
-                                      .footprint = clp_footprint_of(tensor)};
-        places[role].start = (uintptr_t)start;
-    }
+    for (clp_role role = CLP_INPUT; role < CLP_SCRATCH; role++)
+        places[role].start = (uintptr_t)first_byte(layer, tensors, role);
     CLP_TRY(clp_check_apart(layer, places, CLP_SCRATCH, error));
-    return wrap_or_copy(&run, error);
+    return plan->cut.slabs ? clp_plan_run_slabs(plan, tensors, watcher, error)
+                           : clp_plan_run_whole(plan, tensors, error);
 }

@@ -3,6 +3,7 @@ library_sources += files(
   'blas.c',
   'compile.c',
   'context.c',
+  'cutting.c',
   'device.c',
   'device_list.c',
   'disk_cache.c',
@@ -21,5 +22,6 @@ library_sources += files(
   'plan.c',
   'programs.c',
   'scratch.c',
+  'slabs.c',
   'wraps.c',
 )

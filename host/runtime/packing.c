@@ -5,7 +5,8 @@
 static bool packs_smaller(const clp_layer *layer, clp_role role)
 {
     const clp_footprint footprint = clp_footprint_of(&layer->tensors[role]);
-    return clp_footprint_packed_bytes(&footprint) < clp_tensor_bytes(&layer->tensors[role]);
+    return footprint.rank &&
+           clp_footprint_packed_bytes(&footprint) < clp_tensor_bytes(&layer->tensors[role]);
 }
 
 static clpool_status pack_layer(const clp_layer *layer, clp_layer *packed, clpool_error *error)
@@ -21,7 +22,11 @@ static clpool_status pack_layer(const clp_layer *layer, clp_layer *packed, clpoo
         problem.has_out_strides = true;
         clp_packed_strides(&layer->tensors[CLP_OUTPUT], problem.out_strides);
     }
-    return clp_layer_make(&problem, packed, error);
+    CLP_TRY(clp_layer_make(&problem, packed, error));
+    packed->share = layer->share;
+    if (layer->share.gives_state)
+        packed->tensors[CLP_OUTPUT] = layer->tensors[CLP_OUTPUT];
+    return CLPOOL_OK;
 }
 
 bool clp_layer_for_copies(const clpool_context *context, const clp_layer *layer, clp_layer *packed)
@@ -35,18 +40,8 @@ static clpool_status plan_packed(const clpool_plan *plan, clpool_plan **packed, 
 {
     clp_layer layer;
     CLP_TRY(pack_layer(&plan->layer, &layer, error));
-    clpool_plan_options options = {
-        .variant = plan->choice_source == CLPOOL_CHOICE_FORCED ? plan->variant : NULL,
-        .fixed_sizes = plan->recipe.choice.knobs[CLP_KNOB_FIXED_SIZES] == 1,
-        .caller_scratch = !plan->scratch.buffer,
-    };
-    const clpool_status status = clp_plan_create(plan->context, &layer, &options, packed, error);
-    if (status != CLPOOL_UNSUPPORTED || !options.variant)
-        return status;
-    clp_log(&plan->context->logger, CLPOOL_LOG_WARNING,
-            "packed copies get another variant than %s: %s", plan->variant, error->message);
-    options.variant = NULL;
-    return clp_plan_create(plan->context, &layer, &options, packed, error);
+    return clp_plan_like(plan, &layer, plan->recipe.choice.knobs[CLP_KNOB_FIXED_SIZES] == 1, packed,
+                         error);
 }
 
 /* Under the lock. */

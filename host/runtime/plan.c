@@ -1,3 +1,4 @@
+#include "base/arithmetic.h"
 #include "problem/images.h"
 #include "runtime/driver_error.h"
 #include "runtime/first_use.h"
@@ -7,20 +8,36 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define USUAL_SLAB_BYTES (INT64_C(256) << 20)
+
+static clpool_status check_room(const clpool_context *context, const clp_layer *layer,
+                                uint64_t limit, clpool_error *error)
+{
+    const clp_tensor *tensors = layer->tensors;
+    uint64_t total = 0;
+    for (const clp_tensor *tensor = tensors; tensor < tensors + CLP_ROLE_COUNT; tensor++) {
+        total += clp_tensor_bytes(tensor);
+        if (clp_tensor_bytes(tensor) > limit && !tensor->is_image)
+            return CLP_FAIL(error, CLPOOL_UNSUPPORTED,
+                            "the %s takes %" PRIu64 " bytes, past the allocation limit of %" PRIu64
+                            " bytes",
+                            tensor->name, clp_tensor_bytes(tensor), limit);
+    }
+    if (total > context->device.info.global_bytes)
+        return CLP_FAIL(error, CLPOOL_UNSUPPORTED,
+                        "the tensors take %" PRIu64 " bytes, and the device has %" PRIu64, total,
+                        context->device.info.global_bytes);
+    return CLPOOL_OK;
+}
+
 /* Also lists the scratch among the tensors. */
 static clpool_status check_allocations(clpool_plan *plan, int64_t scratch_bytes,
                                        clpool_error *error)
 {
-    const uint64_t limit = plan->context->device.info.max_allocation_bytes;
-    clp_tensor *tensors = plan->layer.tensors;
-    tensors[CLP_SCRATCH] = clp_tensor_make(CLP_SCRATCH, CLPOOL_TYPE_U8, 1, &scratch_bytes, NULL);
-    for (const clp_tensor *tensor = tensors; tensor < tensors + CLP_ROLE_COUNT; tensor++)
-        if (clp_tensor_bytes(tensor) > limit && !tensor->is_image)
-            return CLP_FAIL(error, CLPOOL_UNSUPPORTED,
-                            "the %s takes %" PRIu64 " bytes, past the device's allocation limit of "
-                            "%" PRIu64 " bytes",
-                            tensor->name, clp_tensor_bytes(tensor), limit);
-    return CLPOOL_OK;
+    plan->layer.tensors[CLP_SCRATCH] =
+        clp_tensor_make(CLP_SCRATCH, CLPOOL_TYPE_U8, 1, &scratch_bytes, NULL);
+    return check_room(plan->context, &plan->layer, plan->context->device.info.max_allocation_bytes,
+                      error);
 }
 
 static void unprepare(clpool_plan *plan)
@@ -106,7 +123,7 @@ static clpool_choice_source look_up(clpool_context *context, const clp_layer *la
 {
     if (options->variant && options->variant[0])
         return CLPOOL_CHOICE_FORCED;
-    if (clp_layer_has_images(layer))
+    if (clp_layer_has_images(layer) || layer->share.count)
         return CLPOOL_CHOICE_HEURISTIC;
     const clp_device_facts *facts = clp_context_facts(context);
     const clpool_choice_source source = clp_context_tuned_recipe(context, layer, facts, recipe);
@@ -215,14 +232,89 @@ static clpool_status complete(clpool_plan *plan, clpool_status status, bool own_
     return CLPOOL_OK;
 }
 
-clpool_status clp_plan_create(clpool_context *context, const clp_layer *layer,
-                              const clpool_plan_options *options, clpool_plan **made,
-                              clpool_error *error)
+static clpool_status create_whole(clpool_context *context, const clp_layer *layer,
+                                  const clpool_plan_options *options, clpool_plan **made,
+                                  clpool_error *error)
 {
     clpool_plan *plan;
     CLP_TRY(new_plan(context, layer, &plan, error));
     const clpool_status status = build_best(plan, options, error);
     return complete(plan, status, !options->caller_scratch, made, error);
+}
+
+clpool_status clp_plan_like(const clpool_plan *plan, const clp_layer *layer, bool fixed_sizes,
+                            clpool_plan **made, clpool_error *error)
+{
+    clpool_plan_options options = {
+        .variant = plan->choice_source == CLPOOL_CHOICE_FORCED ? plan->variant : NULL,
+        .fixed_sizes = fixed_sizes,
+        .caller_scratch = !plan->scratch.buffer,
+    };
+    clpool_error refusal;
+    const clpool_status status = create_whole(plan->context, layer, &options, made, &refusal);
+    if (status != CLPOOL_UNSUPPORTED || !options.variant)
+        return status == CLPOOL_OK ? status : CLP_FAIL(error, status, "%s", refusal.message);
+    clp_log(&plan->context->logger, CLPOOL_LOG_WARNING,
+            "a slab or a packed copy gets another variant than %s: %s", plan->variant,
+            refusal.message);
+    options.variant = NULL;
+    return create_whole(plan->context, layer, &options, made, error);
+}
+
+/* A slab leaves half of the device's memory to scratch and to others. */
+static int64_t slab_bytes(const clpool_context *context, const clp_layer *layer, uint64_t limit)
+{
+    uint64_t tensors = 0;
+    for (clp_role role = CLP_INPUT; role < CLP_SCRATCH; role++)
+        tensors += layer->tensors[role].type != 0;
+    const uint64_t share = context->device.info.global_bytes / 2 / tensors;
+    return (int64_t)(limit < share ? limit : share);
+}
+
+/* Plans the first slab and the last merge, so that most failures come before any work. */
+static clpool_status create_cut(clpool_context *context, const clp_layer *layer,
+                                const clpool_plan_options *options, uint64_t limit,
+                                clpool_plan **made, clpool_error *error)
+{
+    const clp_device_facts *facts = &context->device.facts;
+    const clpool_plan_options for_slabs = {.variant = options->variant, .caller_scratch = true};
+    clp_cut cut;
+    clp_slab first;
+    const int64_t most = slab_bytes(context, layer, limit);
+    /* Short slabs let a run be stopped soon, but one row may need all the room that there is. */
+    if (clp_cut_layer(layer, facts, clp_min(most, USUAL_SLAB_BYTES), &cut, NULL) != CLPOOL_OK)
+        CLP_TRY(clp_cut_layer(layer, facts, most, &cut, error));
+    CLP_TRY(clp_slab_at(layer, facts, &cut, 0, &first, error));
+    if (cut.shares > 1) {
+        clp_layer merging;
+        clpool_plan *last;
+        CLP_TRY(clp_merging_layer(&first, 2, false, &merging, error));
+        CLP_TRY(create_whole(context, &merging, &for_slabs, &last, error));
+        free_plan(last);
+    }
+    CLP_TRY(create_whole(context, &first.layer, &for_slabs, made, error));
+    (*made)->layer = *layer;
+    (*made)->cut = cut;
+    return CLPOOL_OK;
+}
+
+clpool_status clp_plan_create(clpool_context *context, const clp_layer *layer,
+                              const clpool_plan_options *options, clpool_plan **made,
+                              clpool_error *error)
+{
+    const uint64_t most = context->device.info.max_allocation_bytes,
+                   limit = options->max_slab_bytes && options->max_slab_bytes < most
+                               ? options->max_slab_bytes
+                               : most;
+    clpool_error excess, refusal;
+    if (clp_layer_has_images(layer) || check_room(context, layer, limit, &excess) == CLPOOL_OK)
+        return create_whole(context, layer, options, made, error);
+    const clpool_status status = create_cut(context, layer, options, limit, made, &refusal);
+    if (status != CLPOOL_OK)
+        return CLP_FAIL(error, status, "%s; %s", excess.message, refusal.message);
+    clp_text reason = {(*made)->recipe.reason, sizeof(*made)->recipe.reason, 0};
+    clp_text_add(&reason, "%s", excess.message);
+    return CLPOOL_OK;
 }
 
 clpool_status clp_plan_from_recipe(clpool_context *context, const clp_layer *layer,
@@ -255,6 +347,7 @@ clpool_plan_info clp_plan_info(const clpool_plan *plan)
         .choice_source = plan->choice_source,
         .program_source = plan->prepared.source,
         .build_options = plan->prepared.options ? plan->prepared.options : "",
+        .slabs = (uint64_t)clp_max(plan->cut.slabs, 1),
     };
 }
 

@@ -26,6 +26,9 @@ typedef struct clpool_plan_options {
      * strides and offset count through the pixels, row by row, as through a buffer. */
     bool input_is_image, output_is_image;
     bool reserved3[6]; /* zero */
+    /* A problem with a larger tensor is cut into slabs, and then runs only on host memory. Default
+     * and most: the device's max_allocation_bytes. */
+    uint64_t max_slab_bytes;
 } clpool_plan_options;
 
 typedef enum clpool_choice_source {
@@ -52,6 +55,7 @@ typedef struct clpool_plan_info {
     clpool_choice_source choice_source;
     clpool_program_source program_source;
     const char *build_options; /* those that clpool_plan_source is compiled with */
+    uint64_t slabs;            /* 1 unless the problem is cut; the rest then describes the first */
 } clpool_plan_info;
 
 /* Set struct_size. Offsets are in bytes and need only be multiples of the element's size; scratch
@@ -123,6 +127,16 @@ CLPOOL_API clpool_status clpool_plan_run(clpool_plan *plan, const void *input, v
 /* The same, for any problem: those with a mask, a weight or a bias need this form. */
 CLPOOL_API clpool_status clpool_plan_run_tensors(clpool_plan *plan, const clpool_tensors *tensors,
                                                  clpool_error *error);
+
+/* Told the fraction of a run that is done, on the caller's thread. False stops the run. */
+typedef bool (*clpool_progress_fn)(void *user, double fraction);
+
+/* The same, and calls `progress` before each slab of a problem that is cut. A run that it stops
+ * gives CLPOOL_CANCELLED, and leaves only part of the output written. */
+CLPOOL_API clpool_status clpool_plan_run_with_progress(clpool_plan *plan,
+                                                       const clpool_tensors *tensors,
+                                                       clpool_progress_fn progress, void *user,
+                                                       clpool_error *error);
 
 /* Plans and runs in one call. A NULL context stands for a temporary one on the best device. */
 CLPOOL_API clpool_status clpool_run(clpool_context *context, const clpool_problem *problem,

@@ -121,6 +121,10 @@ INLINE int lanes_past_vector(const job_t *job, IDX at)
     return ((uint)((size_t)job->input / ELEM_BYTES) + (uint)at) % LANES;
 }
 
+/* For the shares of a reduction: see give_state.cl. */
+#define INPUT_STATES(job) ((const global WORK *)(job)->input)
+#define OUTPUT_STATES(job) ((global WORK *)(job)->output)
+
 /* Neighbouring elements as they lie: aligned words on a GPU, and chunks or bytes on a CPU. */
 #define LOAD_INPUT_WORDS(job, at, words, bytes) load_words_global(words, (job)->input + (at), bytes)
 #define LOAD_INDEX_WORDS(job, at, words, bytes)                                                    \

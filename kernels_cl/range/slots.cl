@@ -9,6 +9,13 @@
 #define JUDGED 0
 #endif
 
+/* Where the pieces lie: how many slots lead to the next one, and to its new totals. */
+#ifndef PIECES_OF
+#define PIECES_OF(job) (job)->scratch
+#define PIECE_SLOTS SLOTS
+#define MENDED_SLOTS ((size_t)PIECES * SLOTS)
+#endif
+
 /* Underflow does not matter under a normalization's eps. */
 INLINE REAL floor_of(const job_t *job)
 {
@@ -47,12 +54,12 @@ INLINE void add_element(const job_t *job, sums_t *sums, place_t at, REAL unit, R
 /* `at` is the lane's place in the piece's first field. */
 INLINE void add_piece(const job_t *job, sums_t *sums, size_t at, REAL unit, REAL centre)
 {
-    const bool is_mended = unit_for(job, job->scratch[at + JUDGED * LANES]) == unit;
-    at += is_mended ? (size_t)PIECES * SLOTS * (FIELDS * LANES) : 0;
+    const bool is_mended = unit_for(job, PIECES_OF(job)[at + JUDGED * LANES]) == unit;
+    at += is_mended ? MENDED_SLOTS * (FIELDS * LANES) : 0;
     const REAL ratio = is_mended ? 1 : unit * (1 / USUAL_UNIT);
     REAL field[FIELDS];
     SHORT_LOOP (i, FIELDS, FIELDS)
-        field[i] = job->scratch[at + i * LANES];
+        field[i] = PIECES_OF(job)[at + i * LANES];
 #ifdef CENTRES
     add_distances(sums, field[WEIGHT], (field[ANCHOR] * ratio - centre) + field[REST] * ratio,
                   TO_DEGREE(field[SQUARES], ratio, 2));
@@ -76,8 +83,9 @@ INLINE sums_t sums_around(const job_t *job, lane_sources_t from, bool of_pieces,
     ROLLED
     for (IDX at = from.range.begin; at < from.range.end && !isnan(sums.distances.total); at++) {
         if (of_pieces)
-            add_piece(job, &sums, ((size_t)at * SLOTS + from.index) * (FIELDS * LANES) + from.lane,
-                      unit, centre);
+            add_piece(job, &sums,
+                      ((size_t)at * PIECE_SLOTS + from.index) * (FIELDS * LANES) + from.lane, unit,
+                      centre);
         else
             add_element(job, &sums, from.input + place_of_position(job, at), unit, centre);
     }

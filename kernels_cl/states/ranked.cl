@@ -60,6 +60,14 @@ INLINE position_t acc_position(acc_t acc)
     return CONVERT(POSITION, LAST_TIE_WINS ? ~acc.field[RANK] : acc.field[RANK]);
 }
 
+/* With each position so much further on. */
+INLINE acc_t acc_moved(acc_t acc, WORK by)
+{
+    const work_t rank = acc.field[RANK];
+    acc.field[RANK] = rank == GREATEST(WORK) ? rank : LAST_TIE_WINS ? rank - by : rank + by;
+    return acc;
+}
+
 INLINE acc_t acc_identity(void)
 {
     return ACC_WITH_2(SPLAT(WORK, ~GREATEST(WORK)), SPLAT(WORK, GREATEST(WORK)));

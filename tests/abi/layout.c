@@ -243,7 +243,8 @@ AT(25, reserved2);
 AT(32, input_is_image);
 AT(33, output_is_image);
 AT(34, reserved3);
-ENDS(32);
+AT(40, max_slab_bytes);
+ENDS(48);
 #undef STRUCT
 
 #define STRUCT clpool_plan_info
@@ -255,7 +256,8 @@ AT(32, launches);
 AT(40, choice_source);
 AT(44, program_source);
 AT(48, build_options);
-ENDS(56);
+AT(56, slabs);
+ENDS(64);
 #undef STRUCT
 
 #define STRUCT clpool_enqueue_args

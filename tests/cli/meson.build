@@ -28,7 +28,7 @@ command_test = {
 }
 with_numpy = find_program('with_numpy.sh')
 unittest = ['-B', '-m', 'unittest']
-foreach name : ['usage', 'npy', 'outputs', 'run', 'workload'] + (is_linux ? ['devices', 'programs'] : [])
+foreach name : ['usage', 'npy', 'outputs', 'run', 'large', 'workload'] + (is_linux ? ['devices', 'programs'] : [])
   test(name, with_numpy, args: unittest + ['test_' + name], suite: 'cli', kwargs: command_test)
 endforeach
 test(

@@ -70,14 +70,16 @@ START_TEST(a_built_kernels_local_memory_causes_a_new_plan)
 }
 END_TEST
 
-START_TEST(a_tensor_past_the_allocation_limit_is_refused_with_both_sizes)
+START_TEST(what_cannot_be_cut_to_the_allocation_limit_is_refused_with_both_sizes)
 {
     shim.max_allocation = 8191;
     clpool_context *context = open_context(NULL);
     const char *const cases[][2] = {
-        {SMALL_POOL, "input takes 8192 bytes, past the device's allocation limit of 8191"},
-        {"avg_pool type=u8 shape=1x2x2x1 adaptive=100x100", "output takes 10000 bytes"},
-        {"max_pool type=u8 shape=1x40x40x1 kernel=1 indices=1", "indices takes 12800 bytes"},
+        {"softmax type=f32 shape=3x2048 axes=1",
+         "input takes 24576 bytes, past the allocation limit of 8191 bytes; this softmax cannot be "
+         "cut into slabs of under 8192 bytes"},
+        {"avg_pool_grad type=f32 shape=1x50x50x1 kernel=5", "output takes 10000 bytes"},
+        {"max_pool type=u8 shape=1x100x100x1 kernel=global indices=1", "under 10000 bytes"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         const clpool_problem problem = problem_of(cases[i][0]);
@@ -113,7 +115,7 @@ Suite *make_suite(void)
                         sizeof group_limits / sizeof *group_limits);
     tcase_add_test(tests, a_built_kernels_work_group_limit_causes_a_new_plan);
     tcase_add_test(tests, a_built_kernels_local_memory_causes_a_new_plan);
-    tcase_add_test(tests, a_tensor_past_the_allocation_limit_is_refused_with_both_sizes);
+    tcase_add_test(tests, what_cannot_be_cut_to_the_allocation_limit_is_refused_with_both_sizes);
     tcase_add_loop_test(tests, a_window_far_larger_than_the_input_costs_only_the_input, 0, 2);
     return suite;
 }

@@ -24,18 +24,22 @@ harness_dep = declare_dependency(
   dependencies: test_dep,
 )
 
-names = ['buffers', 'copies', 'events', 'faults', 'first_use', 'grids', 'host_memory', 'huge', 'images', 'limits', 'operands', 'overlap']
+names = ['buffers', 'copies', 'events', 'faults', 'first_use', 'grids', 'host_memory', 'huge', 'images', 'limits', 'operands', 'overlap', 'slabs']
 if is_linux
   names += ['compiling', 'contexts', 'devices', 'disk_cache', 'lifetimes', 'pocl', 'programs', 'threads']
 endif
 foreach name : names + (clblast.found() ? ['clblast'] : [])
+  program = executable('test_' + name, name + '.c', dependencies: harness_dep)
   test(
     name,
-    executable('test_' + name, name + '.c', dependencies: harness_dep),
-    env: test_env,
+    program,
+    env: test_env + {'CK_EXCLUDE_TAGS': 'thorough'},
     suite: name == 'huge' ? 'slow' : 'runtime',
     timeout: name == 'huge' ? 3600 : 600,
   )
+  if name == 'slabs'
+    test('slabs_thoroughly', program, env: test_env + {'CK_INCLUDE_TAGS': 'thorough'}, suite: 'thorough', timeout: 600)
+  endif
 endforeach
 
 # For ./dev drivers and ./dev startup.

@@ -4,6 +4,7 @@
 #include "base/posix/facts.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define ANYONES (S_IRUSR | S_IWUSR | S_IRGRP | S_IWGRP | S_IROTH | S_IWOTH)
@@ -111,4 +112,49 @@ int64_t clp_bytes_left_in(FILE *stream)
     const off_t start = ftello(stream);
     const bool tells = start >= 0 && clp_facts_of_file(fileno(stream), &facts) && facts.is_regular;
     return tells ? (int64_t)facts.size - start : -1;
+}
+
+static bool map_file(int file, int access, clp_mapping *mapping)
+{
+    clp_file_facts facts;
+    if (!clp_facts_of_file(file, &facts))
+        return false;
+    if (facts.size > SIZE_MAX)
+        return clp_fail_with(ENOMEM);
+    void *data = mmap(NULL, (size_t)facts.size, access, MAP_SHARED, file, 0);
+    *mapping = (clp_mapping){data == MAP_FAILED ? NULL : data, (size_t)facts.size};
+    return mapping->data != NULL;
+}
+
+bool clp_map_stream(FILE *stream, clp_mapping *mapping)
+{
+    return map_file(fileno(stream), PROT_READ, mapping);
+}
+
+bool clp_map_to_write(const char *path, size_t size, clp_mapping *mapping)
+{
+    static char zeros[1 << 18];
+    const int file = open(path, O_RDWR | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    const off_t end = lseek(file, 0, SEEK_END);
+    bool is_long = end >= 0;
+    for (size_t at = (size_t)end; is_long && at < size; at += sizeof zeros)
+        is_long = clp_write(file, zeros, size - at < sizeof zeros ? size - at : sizeof zeros);
+    const bool is_mapped = is_long && map_file(file, PROT_READ | PROT_WRITE, mapping);
+    const int failure = errno;
+    close(file);
+    return is_mapped || clp_fail_with(failure);
+}
+
+bool clp_mapping_sync(const clp_mapping *mapping)
+{
+    return msync(mapping->data, mapping->size, MS_SYNC) == 0;
+}
+
+void clp_unmap(clp_mapping *mapping)
+{
+    if (mapping->data)
+        munmap(mapping->data, mapping->size);
+    mapping->data = NULL;
 }

@@ -141,3 +141,36 @@ int64_t clp_bytes_left_in(FILE *stream)
         return -1;
     return (int64_t)facts.size - _ftelli64(stream);
 }
+
+bool clp_map_stream(FILE *stream, clp_mapping *mapping)
+{
+    const clp_file file = _get_osfhandle(_fileno(stream));
+    clp_file_facts facts;
+    if (!clp_facts_of_file(file, &facts))
+        return false;
+    HANDLE section = CreateFileMappingW((HANDLE)file, NULL, PAGE_READONLY, 0, 0, NULL);
+    if (!clp_win32_outcome(section != NULL))
+        return false;
+    *mapping = (clp_mapping){MapViewOfFile(section, FILE_MAP_READ, 0, 0, 0), (size_t)facts.size};
+    const bool is_mapped = clp_win32_outcome(mapping->data != NULL);
+    CloseHandle(section);
+    return is_mapped;
+}
+
+bool clp_map_to_write(const char *path, size_t size, clp_mapping *mapping)
+{
+    (void)path, (void)size, (void)mapping;
+    return clp_fail_with(ENOSYS);
+}
+
+bool clp_mapping_sync(const clp_mapping *mapping)
+{
+    return clp_win32_outcome(FlushViewOfFile(mapping->data, 0));
+}
+
+void clp_unmap(clp_mapping *mapping)
+{
+    if (mapping->data)
+        UnmapViewOfFile(mapping->data);
+    mapping->data = NULL;
+}

@@ -121,6 +121,16 @@ static void compose_delivery(clp_draft *draft)
     const bool has_indices = draft->layer->problem.indices;
     const clp_dimension *run = &draft->geometry.reduction.reduced.axis[0];
     clp_define_text(draft, "COLUMN_OUT_STRIDE", "OUT_STEP");
+    if (draft->layer->share.gives_state) {
+        const int64_t slots = clp_ceil_div(draft->geometry.reduction.outputs, CLP_STATE_LANES);
+        clp_define(draft, "STATE_LANES", CLP_STATE_LANES);
+        clp_define_size(draft, "STATE_SLOTS", slots);
+        clp_text_add(&draft->constants, "#define POSITIONS_BEFORE "); /* may not fit an IDX */
+        clp_add_size(draft, draft->layer->share.first_position, true);
+        clp_text_add(&draft->constants, "\n");
+        clp_add_source(draft, "common", "give_state");
+        return;
+    }
     clp_define_count(draft, "COUNTED", draft->geometry.counted);
     clp_define_size_if(draft, "POSITION_WEIGHT", has_indices ? run->stride[CLP_POSITIONS] : 1,
                        has_indices);

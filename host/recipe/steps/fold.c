@@ -20,10 +20,12 @@ static bool is_sum(const clp_layer *layer)
            layer->problem.op == CLPOOL_OP_SUM_POOL;
 }
 
-/* On a CPU they cost twice what floats do; on a GPU, up to 64 times. */
+/* On a CPU they cost twice what floats do; on a GPU, up to 64 times. The states of shares must not
+ * depend on the family. */
 static bool has_cheap_doubles(const clp_draft *draft)
 {
-    return draft->device->is_cpu && draft->device->has_doubles && clp_is_cpu_family(draft);
+    return draft->device->is_cpu && draft->device->has_doubles && clp_is_cpu_family(draft) &&
+           !draft->layer->share.count;
 }
 
 static void set_work(clp_fold *fold, const char *type, int64_t bytes)
@@ -292,7 +294,9 @@ clp_fold clp_fold_of(const clp_draft *draft)
         fold_reals(draft, &fold);
 
     if (layer->problem.indices || clp_layer_is(layer, CLP_GIVES_INDEX)) {
-        const bool is_long = draft->needs_long_offsets || fold.term_bytes == 8;
+        const bool is_far = layer->share.count ? layer->share.count > CLP_LARGEST_SHORT_OFFSET
+                                               : draft->needs_long_offsets;
+        const bool is_long = is_far || fold.term_bytes == 8;
         set_state(&fold, "ranked", 2);
         set_work(&fold, is_long ? "long" : "int", is_long ? 8 : 4);
         fold.ranks = fold.folds_several = true;

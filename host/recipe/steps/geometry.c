@@ -49,6 +49,8 @@ static void bound_reduction(const clp_layer *layer, clp_geometry *geometry)
     geometry->most_elements = count;
     if (layer->reduced_axes & 1 && batch)
         geometry->most_elements = count / batch * clp_max(64, batch);
+    if (layer->share.count)
+        geometry->most_elements = layer->share.count;
     geometry->counted = geometry->counts_padding ? counted_taps(layer) : count;
     geometry->most_counted = clp_max(geometry->most_elements, geometry->counted);
 }

@@ -24,7 +24,7 @@ def describe(
 ) -> tuple[str, dict[str, tuple[str, Sizes, bool]]]:
     """A problem's canonical text, and each tensor's type, shape, and whether it is written."""
 
-def create_plan(context: Owner, text: str, /) -> Owner: ...
+def create_plan(context: Owner, text: str, max_slab_bytes: int, /) -> Owner: ...
 def run(plan: Owner, arrays: tuple[Any, ...], /) -> None:
     """Runs on an array, or None, for each of `tensor_names`."""
 

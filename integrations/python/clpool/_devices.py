@@ -43,6 +43,7 @@ class Context:
         self.core, facts = _core.create_context(name, handle, device_handle)
         self.device = _device_from(facts)
         self.handle = handle
+        self.max_slab_bytes = 0
         self.device_handle = device_handle
         self.default_float = "f64" if self.device.has_doubles else "f32"
         self.conversions: dict[str, object] = {}
@@ -78,10 +79,17 @@ def get_device() -> Device:
     return host_context().device
 
 
-def set_device(device: int | str | None) -> None:
-    """Chooses the device for NumPy arrays: an index, part of a name, or None for the best."""
+def set_device(device: int | str | None, *, max_slab_bytes: int | None = None) -> None:
+    """Chooses the device for NumPy arrays: an index, part of a name, or None for the best.
+
+    An array that is larger than the device can allocate, or than `max_slab_bytes`, goes in slabs.
+    """
+    if max_slab_bytes is not None and not 0 < operator.index(max_slab_bytes) < 2**63:
+        raise ValueError(f"max_slab_bytes must be positive, not {max_slab_bytes}")
     name = device if device is None or isinstance(device, str) else str(operator.index(device))
-    _for_host["chosen"] = Context(name)
+    context = Context(name)
+    context.max_slab_bytes = operator.index(max_slab_bytes or 0)
+    _for_host["chosen"] = context
 
 
 def clear_cache() -> None:

@@ -25,7 +25,7 @@ class Launch:
     """A plan, on the slots of its input, its output and each operand."""
 
     def __init__(self, context: Context, text: str, slots: Sequence[int]) -> None:
-        self.plan = _core.create_plan(context.core, text)
+        self.plan = _core.create_plan(context.core, text, context.max_slab_bytes)
         self.pick = operator.itemgetter(*slots)
 
     def run(self, arrays: list[Any]) -> None:

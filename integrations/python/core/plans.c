@@ -144,8 +144,11 @@ static PyObject *create_plan(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     PyObject *capsule;
     const char *text;
-    if (!PyArg_ParseTuple(arguments, "Os", &capsule, &text))
+    unsigned long long slab_bytes;
+    if (!PyArg_ParseTuple(arguments, "OsK", &capsule, &text, &slab_bytes))
         return NULL;
+    const clpool_plan_options options = {.struct_size = sizeof options,
+                                         .max_slab_bytes = slab_bytes};
     clpool_context *context = PyCapsule_GetPointer(capsule, CLPY_CONTEXT);
     PyThreadState *thread = context ? clpy_enter() : NULL;
     if (!thread)
@@ -154,12 +157,22 @@ static PyObject *create_plan(PyObject *Py_UNUSED(module), PyObject *arguments)
     clpool_plan *plan = NULL;
     clpool_error error;
     const bool failed = clpool_problem_parse(text, &problem, &error) ||
-                        clpool_plan_create(context, &problem, NULL, &plan, &error);
+                        clpool_plan_create(context, &problem, &options, &plan, &error);
     clpy_leave(thread);
     capsule = failed ? clpy_raise(&error) : PyCapsule_New(plan, PLAN, destroy_plan);
     if (!capsule)
         clpool_plan_destroy(plan);
     return capsule;
+}
+
+/* Lets Python's handlers run between slabs. One that raises, as Ctrl-C's does, stops the run. */
+static bool check_signals(void *thread, double fraction)
+{
+    (void)fraction;
+    PyEval_RestoreThread(thread);
+    const bool goes_on = PyErr_CheckSignals() == 0;
+    PyEval_SaveThread();
+    return goes_on;
 }
 
 static PyObject *run_on_buffers(clpool_plan *plan, const Py_buffer *buffers)
@@ -172,8 +185,11 @@ static PyObject *run_on_buffers(clpool_plan *plan, const Py_buffer *buffers)
     if (!thread)
         return NULL;
     clpool_error error;
-    const clpool_status status = clpool_plan_run_tensors(plan, &tensors, &error);
+    const clpool_status status =
+        clpool_plan_run_with_progress(plan, &tensors, check_signals, thread, &error);
     clpy_leave(thread);
+    if (status == CLPOOL_CANCELLED)
+        return NULL;
     return status == CLPOOL_OK ? Py_NewRef(Py_None) : clpy_raise(&error);
 }
 
