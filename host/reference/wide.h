@@ -75,7 +75,7 @@ static inline clp_wide clp_wide_scaled(clp_wide a, int shift)
 static inline clp_wide clp_wide_divide(clp_wide *rest, clp_wide divisor)
 {
     clp_wide quotient = {0, 0};
-    if (!rest->high && !divisor.high) {
+    if (!rest->high && !divisor.high && divisor.low) {
         quotient.low = rest->low / divisor.low;
         rest->low %= divisor.low;
         return quotient;

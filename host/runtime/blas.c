@@ -48,8 +48,10 @@ typedef CLBlastStatusCode temporary_size_function(CLBlastLayout, CLBlastTranspos
                                                   size_t *);
 
 /* Does not compile unless the header gives the function this type. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type takes none */
 #define FIND(library, type, name)                                                                  \
     _Generic(&(name), type * : (type *)clp_library_function(library, #name))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef struct clp_blas {
     gemv_function *gemv;

@@ -22,7 +22,8 @@ static clpool_status launch(clpool_context *context, cl_kernel kernel, const cl_
                    CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most, NULL));
     const size_t items = CLP_PROBE_ITEMS;
     const size_t group = (size_t)clp_floor_pow2(
-        clp_min(clp_min((int64_t)most, (int64_t)context->device.info.max_work_group_size), items));
+        clp_min(clp_min((int64_t)most, (int64_t)context->device.info.max_work_group_size),
+                CLP_PROBE_ITEMS));
     for (cl_uint i = 0; i < 2; i++)
         CLP_TRY(CLP_CL(error, clSetKernelArg, kernel, i, sizeof(cl_mem), &buffers[i]));
     cl_command_queue queue;
