@@ -108,10 +108,11 @@ FILE *clp_open_stream(const char *path)
 
 int64_t clp_bytes_left_in(FILE *stream)
 {
-    clp_file_facts facts;
     const off_t start = ftello(stream);
-    const bool tells = start >= 0 && clp_facts_of_file(fileno(stream), &facts) && facts.is_regular;
-    return tells ? (int64_t)facts.size - start : -1;
+    if (start < 0 || fseeko(stream, 0, SEEK_END) != 0)
+        return -1;
+    const off_t end = ftello(stream);
+    return fseeko(stream, start, SEEK_SET) == 0 ? end - start : 0;
 }
 
 static bool map_file(int file, int access, clp_mapping *mapping)
@@ -133,7 +134,7 @@ bool clp_map_stream(FILE *stream, clp_mapping *mapping)
 
 bool clp_map_to_write(const char *path, size_t size, clp_mapping *mapping)
 {
-    static char zeros[1 << 18];
+    const char zeros[1 << 16] = {0};
     const int file = open(path, O_RDWR | O_CLOEXEC);
     if (file < 0)
         return false;
