@@ -90,6 +90,7 @@ static const path long_lines[] = {
     {"quantile type=u8 shape=5x3x90001 axes=0,2 out_type=f32", "cpu", 1},
     {"quantile type=f32 shape=70001 q=0.01", "gpu", 6},
     {"cumsum type=f32 shape=400003 reverse=1 exclusive=1", "cpu", 2},
+    {"cumsum type=f16 shape=400003 out_type=f32", "cpu", 2},
     {"cumsum type=f64 shape=9001x19 axes=0", "cpu", 2},
     {"cumsum type=f16 shape=5x9001 axes=0 reverse=1", "cpu", 1},
     {"cumsum type=u8 shape=400003 out_type=u64", "gpu", 2},

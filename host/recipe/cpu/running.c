@@ -57,7 +57,9 @@ static clpool_status plan_cumsum(clp_draft *draft, clpool_error *error)
     reduction->along_rows &= clp_cpu_has_few_lines(reduction) || reduction->count >= SHORT_ROW;
     clp_fold_running(draft);
     CLP_TRY(clp_pick_lanes(draft, 16, error));
-    CLP_TRY(clp_cpu_unroll(draft, 2, 8, &draft->several, error));
+    /* A compensated carry of floats is slow beside its vectors, so it takes more at once. */
+    const int64_t usual = draft->fold.rounds && draft->fold.work_bytes == 4 ? 4 : 2;
+    CLP_TRY(clp_cpu_unroll(draft, usual, 8, &draft->several, error));
     define_ahead(draft);
     const clp_crew crew = {1, 1, reduction->along_rows ? 1 : swept_lines(draft), 0};
     const int64_t slots = clp_line_slots(draft, crew.slot_lines),

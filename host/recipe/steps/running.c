@@ -11,9 +11,10 @@ static void fold_reals(const clp_draft *draft, clp_fold *fold)
 {
     const clp_layer *layer = draft->layer;
     const clpool_type type = layer->problem.type;
-    /* On a CPU, doubles cost less than compensating and keeping the range of floats. */
-    const bool widens = !layer->is_wide && clp_is_cpu_family(draft) && draft->device->is_cpu &&
-                        draft->device->has_doubles;
+    /* On a CPU, doubles cost less than compensating and keeping the range of floats. Halves cannot
+     * leave that range. */
+    const bool widens = !layer->is_wide && type != CLPOOL_TYPE_F16 && clp_is_cpu_family(draft) &&
+                        draft->device->is_cpu && draft->device->has_doubles;
     const bool in_doubles = widens || layer->is_wide;
     set_work(fold, in_doubles ? "double" : "float", in_doubles ? 8 : 4);
     fold->is_real = true;
