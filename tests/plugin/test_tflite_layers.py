@@ -158,7 +158,9 @@ def test_top_k_and_cumsum_give_literts_own_results(tmp_path):
     m.operator("CUMSUM", [m.x, axis], m.real("sums", [3, 7]), "CumsumOptions", reverse=True)
     problems = problems_in("\n".join(m.lines(tmp_path)))
     interpreter = Interpreter(
-        str(tmp_path / "model.tflite"), experimental_preserve_all_tensors=True
+        str(tmp_path / "model.tflite"),
+        experimental_op_resolver_type=OpResolverType.BUILTIN_REF,
+        experimental_preserve_all_tensors=True,
     )
     interpreter.allocate_tensors()
     ties = np.random.default_rng(0).integers(-2, 3, (3, 7)).astype(np.float32)
