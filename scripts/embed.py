@@ -12,7 +12,8 @@ def main(output: str, table: str, root: str, *files: str) -> None:
         data = Path(file).read_bytes() + b"\0"
         lines.append(f"static const unsigned char file{number}[] = {{{','.join(map(str, data))}}};")
         rows.append(f'{{"{name}", (const char *)file{number}}},')
-    lines += [f"const clp_embedded {table}[] = {{", *rows, "{0}};", ""]
+    lines += [f"const clp_embedded {table}[] = {{", *sorted(rows), "{0}};"]
+    lines += [f"const size_t {table}_count = {len(rows)};", ""]
     Path(output).write_text("\n".join(lines))
 
 

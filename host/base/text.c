@@ -20,6 +20,29 @@ void clp_text_add(clp_text *text, const char *format, ...)
     text->length += added > 0 ? (size_t)added : 0;
 }
 
+void clp_text_add_words(clp_text *text, const char *words)
+{
+    const size_t length = strlen(words);
+    if (text->length < text->size) {
+        const size_t room = text->size - text->length - 1, kept = length < room ? length : room;
+        memcpy(text->data + text->length, words, kept);
+        text->data[text->length + kept] = '\0';
+    }
+    text->length += length;
+}
+
+void clp_text_add_integer(clp_text *text, int64_t value)
+{
+    char digits[sizeof "-9223372036854775808"] = "", *first = digits + sizeof digits - 1;
+    uint64_t rest = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+    do
+        *--first = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (value < 0)
+        *--first = '-';
+    clp_text_add_words(text, first);
+}
+
 static int small_letter(char letter)
 {
     return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : (unsigned char)letter;

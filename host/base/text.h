@@ -6,6 +6,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* length keeps counting past size, so length >= size means that the text was cut. */
 typedef struct clp_text {
@@ -15,6 +16,10 @@ typedef struct clp_text {
 } clp_text;
 
 void clp_text_add(clp_text *text, const char *format, ...) CLP_PRINTF(2, 3);
+
+/* The same for plain words and whole numbers, several times faster. */
+void clp_text_add_words(clp_text *text, const char *words);
+void clp_text_add_integer(clp_text *text, int64_t value);
 
 /* strcmp, strncmp and strstr, to which ASCII's capitals are small letters. */
 int clp_case_compare(const char *a, const char *b);

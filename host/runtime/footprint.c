@@ -246,11 +246,13 @@ clpool_status clp_check_apart(const clp_layer *layer, const clp_place *places, i
     const clp_tensor *tensors = layer->tensors;
     for (int a = 0; a < count; a++) {
         for (int b = a + 1; b < count && tensors[a].span; b++) {
+            if (!tensors[b].span || places[a].space != places[b].space ||
+                !(tensors[a].is_written || tensors[b].is_written))
+                continue;
             const bool in_place =
                 places[a].start == places[b].start &&
                 (clp_layer_may_write_over(layer, a, b) || clp_layer_may_write_over(layer, b, a));
-            if (places[a].space == places[b].space && !in_place &&
-                (tensors[a].is_written || tensors[b].is_written))
+            if (!in_place)
                 CLP_TRY(
                     check_pair(&tensors[a], places[a].start, &tensors[b], places[b].start, error));
         }

@@ -5,12 +5,14 @@
 #include "base/threads.h"
 
 #include <CL/cl_ext.h>
+#include <stdatomic.h>
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): their arguments are types and lists */
 
 /* The library's only global. It is written once, as a linker's own table is. */
 static struct {
     clp_once once;
+    atomic_bool is_ready;
     char absence[768];
 #define CLP_CALL(function, parameters, arguments) cl_int(CL_API_CALL *function) parameters;
 #define CLP_MAKE(type, function, parameters, arguments) type(CL_API_CALL *function) parameters;
@@ -54,11 +56,19 @@ static void load(void)
     if (!loaded_opencl.clGetPlatformIDs)
         clp_text_add(&(clp_text){loaded_opencl.absence, sizeof loaded_opencl.absence, 0},
                      "there is no OpenCL library (%s): %s", fault, clp_system.opencl_advice);
+    loaded_opencl.is_ready = true;
+}
+
+/* An enqueue comes through here twenty times, which the flag makes free. */
+static void need_opencl(void)
+{
+    if (!loaded_opencl.is_ready)
+        clp_do_once(&loaded_opencl.once, load);
 }
 
 const char *clp_opencl_absence(void)
 {
-    clp_do_once(&loaded_opencl.once, load);
+    need_opencl();
     return loaded_opencl.absence[0] ? loaded_opencl.absence : NULL;
 }
 
@@ -72,14 +82,14 @@ static void *make_nothing(cl_int *code)
 #define CLP_CALL(function, parameters, arguments)                                                  \
     cl_int function parameters                                                                     \
     {                                                                                              \
-        clp_do_once(&loaded_opencl.once, load);                                                    \
+        need_opencl();                                                                             \
         return loaded_opencl.function ? loaded_opencl.function arguments                           \
                                       : CL_PLATFORM_NOT_FOUND_KHR;                                 \
     }
 #define CLP_MAKE(type, function, parameters, arguments)                                            \
     type function parameters                                                                       \
     {                                                                                              \
-        clp_do_once(&loaded_opencl.once, load);                                                    \
+        need_opencl();                                                                             \
         return loaded_opencl.function ? loaded_opencl.function arguments : make_nothing(code);     \
     }
 #include "runtime/opencl_functions.h"

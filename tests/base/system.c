@@ -155,6 +155,19 @@ START_TEST(a_product_stops_just_where_it_would_overflow)
 }
 END_TEST
 
+START_TEST(words_and_integers_are_cut_as_printf_cuts_them)
+{
+    char data[26];
+    clp_text text = {.data = data, .size = sizeof data};
+    clp_text_add_integer(&text, INT64_MIN);
+    clp_text_add_integer(&text, 0);
+    clp_text_add_words(&text, " and more");
+    clp_text_add_integer(&text, 42);
+    ck_assert_str_eq(data, "-92233720368547758080 and");
+    ck_assert_uint_eq(text.length, 32);
+}
+END_TEST
+
 Suite *make_suite(void)
 {
     Suite *suite = suite_create("system");
@@ -166,5 +179,6 @@ Suite *make_suite(void)
     tcase_add_test(tests, a_locked_byte_belongs_to_one_open_file);
     tcase_add_test(tests, a_missing_library_is_named);
     tcase_add_test(tests, a_product_stops_just_where_it_would_overflow);
+    tcase_add_test(tests, words_and_integers_are_cut_as_printf_cuts_them);
     return suite;
 }
