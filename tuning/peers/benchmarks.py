@@ -8,7 +8,6 @@ from peers import command, targets
 from peers import survey as drawn
 from peers.bridge import Clpool, OtherBuild
 from peers.compare import Comparison
-from peers.layer import SELECTING
 from peers.report import Report
 from peers.results import BASELINE
 from peers.runner import Peer
@@ -117,7 +116,7 @@ def survey(options: Namespace) -> Report:
             comparison.peers = peers if is_extra else quick_peers
             row = comparison.row(layer)
             row.group = "normalizations and gradients" if is_extra else f"seed {seed}"
-            if layer.op in SELECTING:
+            if layer.op in drawn.SELECTING:
                 row.group = "selections and running sums"
             report.add(row)
     report.verdicts = targets.survey_verdicts(report.rows)

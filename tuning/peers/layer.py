@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from peers.survey import SELECTING
+
 
 class Window(NamedTuple):
     """One spatial axis of a pool."""
@@ -75,7 +77,6 @@ class GroupNorm(NamedTuple):
     groups: int
 
 
-SELECTING = ("top_k", "quantile", "cumsum")
 POOL_OF = {"mean": "avg_pool", "max": "max_pool"}
 REDUCTION_OF = {pool: reduction for reduction, pool in POOL_OF.items()}
 

@@ -35,6 +35,7 @@ NORMALIZATIONS = {
     "l2_normalize": "",
 }
 GRADIENTS = ["avg_pool_grad", "max_pool_grad", "max_unpool"]
+SELECTING = ("top_k", "quantile", "cumsum")
 MOST_IMAGE_ELEMENTS = 4e6
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from statistics import geometric_mean, median
 
-from peers.layer import SELECTING
 from peers.results import BASELINE, Growth, Row
+from peers.survey import SELECTING
 
 MB = 1_000_000
 LARGE_BYTES = 4 * MB
