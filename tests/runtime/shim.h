@@ -68,6 +68,13 @@ typedef struct shim_state {
     void (*before_wait)(void); /* called once, in clWaitForEvents */
 } shim_state;
 
-extern _Thread_local shim_state shim;
+/* MinGW allocates a thread's variables with malloc, which would come back through the shim. */
+#ifdef _WIN32
+#define PER_THREAD
+#else
+#define PER_THREAD _Thread_local
+#endif
+
+extern PER_THREAD shim_state shim;
 
 #endif

@@ -6,7 +6,7 @@
 #define PREFIX ""
 
 /* Memory that libc hands out is freed through the shim too, so only these pointers count. */
-static _Thread_local void *tracked[1 << 16];
+static PER_THREAD void *tracked[1 << 16];
 
 static void *track(void *memory)
 {

@@ -7,7 +7,7 @@
 
 #define PREFIX "clp_" /* see runtime/opencl.h */
 
-_Thread_local shim_state shim;
+PER_THREAD shim_state shim;
 
 static bool fails(const char *function)
 {
