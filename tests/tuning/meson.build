@@ -16,6 +16,7 @@ program = executable(
   'test_device',
   'test_device.c',
   '../../host/cli/device.c',
+  '../../host/cli/progress.c',
   '../../host/cli/report.c',
   '../../host/cli/tune.c',
   '../../host/cli/tune_progress.c',
