@@ -19,6 +19,7 @@ static clpool_context *open_device(device_kind kind)
 {
     shim.platform_name = kind == POCL ? NULL : "another driver";
     shim.separate_memory = kind == OWN_MEMORY;
+    seen = (warnings){0};
     return open_context(CONTEXT_OPTIONS(.log = record_warning, .log_user = &seen));
 }
 
