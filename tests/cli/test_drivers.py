@@ -22,7 +22,8 @@ MEAN = "mean type=f32 shape=5x64 axes=1"
 FAULTS = {
     "half conversion": (
         "/* binary16.",
-        "#undef vload_half8\n#define vload_half8(i, at) vload_half4(2 * (i), at).s01230123\n/*",
+        # PoCL's own name for it.
+        "#define _cl_vload_half8(i, at) vload_half4(2 * (i), at).s01230123\n/*",
         ("gpu", f"avg_pool {POOL}", HALVES),
     ),
     "shuffles": (
