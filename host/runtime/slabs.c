@@ -93,7 +93,7 @@ static char *state_at(const slab_run *run, int64_t place)
 /* Merges the last states that wait: into one, or into the results if `output` is not NULL. */
 static clpool_status merge(slab_run *run, int64_t pieces, void *output, clpool_error *error)
 {
-    static char unread_mask;
+    char unread_mask = 0;
     clp_layer merging;
     CLP_TRY(clp_merging_layer(&run->slab, pieces, !output, &merging, error));
     char *first = state_at(run, run->waiting - pieces), *spare = state_at(run, run->waiting);
