@@ -139,12 +139,16 @@ def assert_close(result, exact, dtype, scale):
     assert is_good.all(), f"{result[~is_good][:5]} should be {exact[~is_good][:5]}"
 
 
+def build_preload(source, folder):
+    library = folder / "preload.so"
+    flags = ["-shared", "-fPIC", "-D_GNU_SOURCE", "-Wl,--no-as-needed", "-lOpenCL", "-ldl"]
+    subprocess.run(["cc", Path(__file__).parents[1] / source, "-o", library, *flags], check=True)
+    return str(library)
+
+
 def without_doubles(folder):
     """The environment for `run_script` in which the device says that it has none."""
-    wrapper, source = folder / "hide.so", Path(__file__).parents[1] / "plugin/hide_doubles.c"
-    flags = ["-shared", "-fPIC", "-D_GNU_SOURCE", "-Wl,--no-as-needed", "-lOpenCL", "-ldl"]
-    subprocess.run(["cc", source, "-o", wrapper, *flags], check=True)
-    return {"LD_PRELOAD": str(wrapper)}
+    return {"LD_PRELOAD": build_preload("plugin/hide_doubles.c", folder)}
 
 
 def run_script(code, **environment):

@@ -1,5 +1,6 @@
 import os
 
+import clpool
 import pytest
 
 pytest.register_assert_rewrite("arrays")
@@ -8,6 +9,14 @@ os.environ.setdefault("OPENCV_OPENCL_DEVICE", ":CPU:0")
 
 # A program takes a second to compile, so each drawn problem is posed in this many ways.
 WAYS = 20
+# Each test draws the cases divided by its number.
+SHARES = {
+    "reduction_seed": 1,
+    "pool_seed": 4,
+    "normalization_seed": 7,
+    "gap_seed": 2,
+    "window_seed": 2,
+}
 
 
 def pytest_addoption(parser):
@@ -17,7 +26,7 @@ def pytest_addoption(parser):
 
 def pytest_generate_tests(metafunc):
     count, first = -(-metafunc.config.option.cases // WAYS), metafunc.config.option.seed
-    for name, share in (("reduction_seed", 1), ("pool_seed", 4), ("normalization_seed", 7)):
+    for name, share in SHARES.items():
         if name in metafunc.fixturenames:
             metafunc.parametrize(name, range(first, first + -(-count // share)))
 
@@ -25,3 +34,10 @@ def pytest_generate_tests(metafunc):
 @pytest.fixture
 def ways():
     return range(WAYS)
+
+
+@pytest.fixture
+def limit_slabs():
+    """Sets the most bytes in a slab, for one test."""
+    yield lambda most: clpool.set_device(None, max_slab_bytes=most)
+    clpool.set_device(None)

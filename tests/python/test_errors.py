@@ -9,6 +9,7 @@ from arrays import assert_same, on_pyopencl
 
 X = np.ones((2, 3), np.float32)
 IMAGES = np.ones((1, 2, 4, 4), np.float32)
+MASKED = np.ma.array(X, mask=[[1, 0, 0]] * 2)
 NORM = "rms_norm axes=1 weight=1"
 READ_ONLY = np.broadcast_to(np.float32(0), 3)
 
@@ -38,6 +39,11 @@ READ_ONLY = np.broadcast_to(np.float32(0), 3)
         ("var", X, {"ddof": 1, "correction": 1}),
         ("std", X, {"ddof": "1"}),
         ("any", X, {"axis": 5}),
+        ("nanmax", X[:0], {}),
+        ("nanargmax", X * np.nan, {}),
+        ("nanargmin", X * [[1], [np.nan]], {"axis": 1}),
+        ("nanmean", X, {"dtype": int}),
+        ("nanvar", X, {"axis": 0, "out": np.ones(3, int)}),
     ],
 )
 def test_raises_what_numpy_raises(name, x, arguments):
@@ -52,7 +58,16 @@ def test_raises_what_numpy_raises(name, x, arguments):
     ("call", "error", "words"),
     [
         (lambda: clpool.sum(X.astype(complex)), TypeError, "complex128"),
-        (lambda: clpool.sum(np.ma.array(X)), TypeError, "mask"),
+        (lambda: clpool.topk(MASKED, 1), TypeError, "cannot leave masked elements out"),
+        (lambda: clpool.layer_norm(MASKED), TypeError, "cannot leave masked elements out"),
+        (lambda: clpool.run("mean", MASKED), TypeError, "mask=~x.mask"),
+        (lambda: clpool.rms_norm(X, weight=MASKED), TypeError, "weight has masked elements"),
+        (lambda: clpool.sum(MASKED, 0, out=X[0].copy()), TypeError, "out must be a masked array"),
+        (lambda: clpool.sum(MASKED, mask=X), TypeError, "bools or integers"),
+        (lambda: clpool.sum(MASKED, mask=[1, 0]), ValueError, "does not broadcast"),
+        (lambda: clpool.window_reduce(X, 0, "max"), ValueError, "size must be at least 1"),
+        (lambda: clpool.window_reduce(X, (3,), "max"), ValueError, "1 sizes, but there are 2"),
+        (lambda: clpool.window_reduce(X, 3, np.median), ValueError, "median"),
         (lambda: clpool.sum(on_pyopencl(X), 0, out=X[0]), TypeError, "PyOpenCL"),
         (lambda: clpool.sum(on_pyopencl(X).with_queue(None)), ValueError, "no queue"),
         (lambda: clpool.mean(X, mask=np.ones(2, bool)), ValueError, "does not broadcast"),
@@ -75,7 +90,6 @@ def test_raises_what_numpy_raises(name, x, arguments):
             r"mask.*\(2,\).*\(1, 2, 4, 4\)",
         ),
         (lambda: clpool.softmax(X, mask=X), TypeError, "bools or integers, not float32"),
-        (lambda: clpool.var(X, mask=X > 0, ddof=-1), ValueError, "with a mask, correction"),
         (lambda: clpool.group_norm(IMAGES, 3), ValueError, "divide the 2 channels, and is 3"),
         (lambda: clpool.group_norm(IMAGES, 0), ValueError, "num_groups"),
         (lambda: clpool.group_norm(IMAGES, 2, bias=X[0]), ValueError, r"bias.*\(3,\).*\(2,\)"),
@@ -124,8 +138,10 @@ def test_names_the_cause(call, error, words):
 
 def test_arguments_after_axis_are_keywords():
     functions = [each for each in vars(clpool).values() if inspect.isfunction(each)]
-    with_axis = [each for each in functions if "axis" in inspect.signature(each).parameters]
-    assert len(with_axis) == 18
+    with_axis = [
+        each for each in functions if list(inspect.signature(each).parameters)[1:2] == ["axis"]
+    ]
+    assert len(with_axis) == 30
     for function in with_axis:
         with pytest.raises(TypeError, match="positional"):
             function(X, 0, True)

@@ -1,4 +1,4 @@
-"""The example and the manual run as they are written."""
+"""The examples and the manual run as they are written."""
 
 import re
 import subprocess
@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import zarr
 from arrays import run_script
 from PIL import Image
 
@@ -22,6 +23,19 @@ def test_the_stack_example_saves_its_pictures(tmp_path):
     assert (brightest.shape, average.shape, binned.shape) == ((256, 256), (256, 256), (64, 64))
     assert np.corrcoef(brightest.ravel(), average.ravel())[0, 1] > 0.9
     assert np.corrcoef(brightest.reshape(64, 4, 64, 4).mean((1, 3)).flat, binned.flat)[0, 1] > 0.999
+
+
+def test_the_pyramid_example_halves_each_level(tmp_path):
+    image = np.random.default_rng(0).integers(0, 60000, (2, 101, 150), np.uint16)
+    zarr.create_array(tmp_path / "image", data=image, chunks=(1, 33, 40))
+    script = ROOT / "examples/zarr_pyramid.py"
+    subprocess.run([sys.executable, script, tmp_path / "image", tmp_path / "pyramid"], check=True)
+    for level in "123":
+        odd = [(0, 0), *((0, size % 2) for size in image.shape[1:])]
+        even = np.pad(image, odd, "edge")
+        means = even.reshape(2, even.shape[1] // 2, 2, -1, 2).mean((2, 4))
+        image = zarr.open_array(tmp_path / "pyramid" / level)[...]
+        np.testing.assert_array_equal(image, np.floor(means + 0.5).astype(np.uint16), strict=True)
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])

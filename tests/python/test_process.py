@@ -3,14 +3,13 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import clpool
 import numpy as np
 import pyopencl as cl
 import pyopencl.array
 import pytest
-from arrays import KINDS, assert_same, queue, run_script
+from arrays import KINDS, assert_same, build_preload, queue, run_script, without_doubles
 from clpool import _call, _devices
 
 STACK = np.random.default_rng(0).integers(0, 60000, (3, 8, 12), np.uint16)
@@ -48,13 +47,6 @@ if not os.fork():
     print(set(ThreadPoolExecutor(count).map(work, range(count))), flush=True)
     os._exit(0)
 assert os.wait()[1] == 0"""
-
-
-def build_preload(source, folder):
-    library = folder / "preload.so"
-    flags = ["-shared", "-fPIC", "-D_GNU_SOURCE", "-Wl,--no-as-needed", "-lOpenCL", "-ldl"]
-    subprocess.run(["cc", Path(__file__).parents[1] / source, "-o", library, *flags], check=True)
-    return str(library)
 
 
 def test_threads_share_plans_and_their_scratch():
@@ -166,10 +158,9 @@ def test_a_device_is_chosen_by_index_or_name():
 
 
 def test_float32_is_the_default_without_doubles(tmp_path):
-    wrapper = build_preload("plugin/hide_doubles.c", tmp_path)
     code = """print(repr(clpool.mean(np.arange(4, dtype="u2"))))
 try:
     clpool.mean(np.ones(4))
 except NotImplementedError as error:
     print("double precision" in str(error))"""
-    assert run_script(code, LD_PRELOAD=wrapper) == "np.float32(1.5)\nTrue\n"
+    assert run_script(code, **without_doubles(tmp_path)) == "np.float32(1.5)\nTrue\n"

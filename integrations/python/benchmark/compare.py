@@ -1,4 +1,4 @@
-"""Time the Python package beside NumPy, PyOpenCL, OpenCV and pyclesperanto, on their own arrays."""
+"""Time the Python package beside NumPy and five other libraries, each on its own arrays."""
 
 import argparse
 import json
@@ -31,15 +31,9 @@ def seconds(work: Callable[[], object]) -> float:
     return statistics.median(times)
 
 
-def agrees(result: Any, exact: np.ndarray) -> bool:
-    """Loosely, since some peers add millions of floats one by one."""
-    flat = np.ravel(result)
-    return flat.size == exact.size and np.allclose(flat, exact.ravel(), rtol=1e-3, atol=0)
-
-
 def compare(reduction: Reduction, libraries: list[Library], rounds: int) -> dict[str, Any]:
     x = reduction.input()
-    exact = np.asarray(reduction.by_numpy(x.astype(np.float64)))
+    exact = reduction.exact(x)
     measured = {}
     for library in libraries:
         theirs = library.way_to(reduction)
@@ -47,9 +41,9 @@ def compare(reduction: Reduction, libraries: list[Library], rounds: int) -> dict
             continue
         array = library.put(x)
         ours, others = (library.waited(call, array) for call in (reduction.by_clpool, theirs))
-        if not agrees(library.get(ours()), exact):
+        if not reduction.agrees(library.get(ours()), exact):
             sys.exit(f"clpool is wrong on {library.name}'s array: {reduction.name}")
-        is_right = agrees(library.get(others()), exact)
+        is_right = reduction.agrees(library.get(others()), exact)
         turns = [(seconds(ours), seconds(others)) for _ in range(rounds)]
         clpool_us, peer_us = (1e6 * statistics.median(side) for side in zip(*turns, strict=True))
         measured[library.name] = {
@@ -123,7 +117,8 @@ def main() -> None:
     for reduction in options.reductions:
         report["reductions"].append(compare(reduction, libraries, options.rounds))
         print(row(report["reductions"][-1], report["peers"]), flush=True)
-    report["overhead_us"] = {library.name: overhead_us(library) for library in libraries}
+    with_arrays = [library for library in libraries if library.has_arrays]
+    report["overhead_us"] = {library.name: overhead_us(library) for library in with_arrays}
     for target, state, measured in targets(report):
         print(f"{state}: {target}: {measured}")
     stem = manual.ROOT / "build-python" / "benchmark-python"

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any, TypeAlias
 
+import bottleneck
 import clpool
 import cv2
 import numpy as np
@@ -21,6 +22,7 @@ class Library:
     """NumPy, and what the others override."""
 
     name, version = "NumPy", np.__version__
+    has_arrays = True
 
     def put(self, x: np.ndarray) -> Any:
         return x
@@ -32,7 +34,7 @@ class Library:
         pass
 
     def way_to(self, reduction: Reduction) -> Way | None:
-        return reduction.by_numpy
+        return None if reduction.op.startswith("moving_") else reduction.by_numpy
 
     def waited(self, way: Way, array: Any) -> Callable[[], Any]:
         def work() -> Any:
@@ -41,6 +43,22 @@ class Library:
             return result
 
         return work
+
+
+class Bottleneck(Library):
+    name, version, has_arrays = "Bottleneck", version("bottleneck"), False
+
+    def way_to(self, reduction: Reduction) -> Way | None:
+        if not (reduction.op.startswith("nan") and hasattr(bottleneck, reduction.op)):
+            return None
+        return lambda x: getattr(bottleneck, reduction.op)(x, axis=reduction.axis)
+
+
+class SciPy(Library):
+    name, version, has_arrays = "SciPy", version("scipy"), False
+
+    def way_to(self, reduction: Reduction) -> Way | None:
+        return reduction.by_scipy if reduction.op.startswith("moving_") else None
 
 
 def _require(name: str, found: str, device: clpool.Device) -> None:
@@ -131,4 +149,4 @@ class Clesperanto(Library):
 
 
 def open_libraries(device: clpool.Device) -> list[Library]:
-    return [Library(), PyOpenCL(device), OpenCV(device), Clesperanto(device)]
+    return [Library(), Bottleneck(), SciPy(), PyOpenCL(device), OpenCV(device), Clesperanto(device)]

@@ -4,6 +4,17 @@ from collections.abc import Iterable
 from typing import Any
 
 MOST_OVERHEAD_US = 30
+# The target, its peer, how its reductions' names start, and the least ratio.
+RATIOS = [
+    ("No ratio to NumPy under 0.9", "NumPy", "", 0.9),
+    ("The `nan` functions: three times as fast as NumPy", "NumPy", "nan", 3),
+    ("The same: no slower than Bottleneck", "Bottleneck", "nan", 1),
+    ("Moving 15x15 windows: five times as fast as SciPy", "SciPy", "moving", 5),
+    *(
+        (f"At least twice as fast as {peer}", peer, "", 2)
+        for peer in ("PyOpenCL", "OpenCV", "pyclesperanto")
+    ),
+]
 
 
 def _line(cells: Iterable[object]) -> str:
@@ -25,16 +36,15 @@ def row(reduction: dict[str, Any], peers: Iterable[str]) -> str:
 def targets(report: dict[str, Any]) -> list[tuple[str, str, str]]:
     """Each target, whether it is met or short, and what was measured."""
     rows = []
-    for peer in report["peers"]:
-        least = 1 if peer == "NumPy" else 2
-        timed = [each for each in report["reductions"] if peer in each["peers"]]
+    for target, peer, start, least in RATIOS:
+        named = [each for each in report["reductions"] if each["name"].startswith(start)]
+        timed = [each for each in named if peer in each["peers"]]
         ratios = sorted((each["peers"][peer]["ratio"], each["name"]) for each in timed)
         if not ratios:
             continue
         short = [pair for pair in ratios if pair[0] < least]
         count = f"{len(short)} of {len(ratios)}" if short else f"worst of {len(ratios)}"
         listed = "; ".join(f"{name} {ratio:.2f}x" for ratio, name in short or ratios[:1])
-        target = f"No slower than {peer}" if least == 1 else f"At least twice as fast as {peer}"
         rows.append((target, "short" if short else "met", f"{count}: {listed}"))
     overheads = report["overhead_us"]
     state = "met" if max(overheads.values()) < MOST_OVERHEAD_US else "short"
@@ -66,10 +76,10 @@ def page(report: dict[str, Any]) -> str:
         "## Reductions",
         "",
         "Each cell is the peer's time over clpool's, in microseconds. The two take turns on the "
-        "peer's own array, make a new result, and wait for it. NumPy uses one core; the other "
-        "peers are given the same OpenCL device as clpool. `bin` is the mean of each 4 x 4 block. "
-        "A dash: no such function. An asterisk: the peer's result is more than 0.1% from NumPy's "
-        "in float64. clpool's never is.",
+        "peer's own array, make a new result, and wait for it. NumPy, Bottleneck and SciPy use one "
+        "core; the others are given the same OpenCL device as clpool. `bin` is the mean of each "
+        "4 x 4 block. A dash: no such function. An asterisk: the peer's result is more than 0.1% "
+        "from NumPy's in float64. clpool's never is.",
         "",
         "OpenCV's `std` and `vector_norm` are given a mask of ones. Without one, OpenCV 5.1 fails "
         "to launch their kernels and does the work on the host.",

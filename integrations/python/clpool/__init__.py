@@ -1,7 +1,7 @@
 """NumPy's reductions, pooling and normalizations on OpenCL.
 
-Every function takes a NumPy array, a PyOpenCL array, an OpenCV UMat or a DLPack tensor on OpenCL,
-works on it where it lies, and returns an array of the same kind.
+Every function takes a NumPy array, a PyTorch tensor on the CPU, a PyOpenCL array, an OpenCV UMat or
+a DLPack tensor on OpenCL, works on it where it lies, and returns an array of the same kind.
 
     >>> clpool.mean(stack, axis=0, dtype="float32")
     >>> clpool.max_pool(images, kernel_size=3, stride=2, padding=1)
@@ -15,6 +15,19 @@ in the shape with size 1. `dtype` is the result's type, and `out` is an array to
 from . import _core
 from ._arrays.dlpack import DeviceArray
 from ._devices import Device, clear_cache, devices, get_device, set_device
+from ._gaps import (
+    nanargmax,
+    nanargmin,
+    nanmax,
+    nanmean,
+    nanmedian,
+    nanmin,
+    nanprod,
+    nanquantile,
+    nanstd,
+    nansum,
+    nanvar,
+)
 from ._normalizations import (
     group_norm,
     instance_norm,
@@ -31,7 +44,6 @@ from ._pools import (
     adaptive_sum_pool,
     avg_pool,
     avg_pool_grad,
-    block_reduce,
     max_pool,
     max_pool_grad,
     max_unpool,
@@ -55,6 +67,7 @@ from ._reductions import (
     vector_norm,
 )
 from ._selection import cumsum, median, quantile, topk
+from ._windows import block_reduce, window_reduce
 
 __version__ = _core.version
 __all__ = [
@@ -89,6 +102,17 @@ __all__ = [
     "median",
     "min",
     "min_pool",
+    "nanargmax",
+    "nanargmin",
+    "nanmax",
+    "nanmean",
+    "nanmedian",
+    "nanmin",
+    "nanprod",
+    "nanquantile",
+    "nanstd",
+    "nansum",
+    "nanvar",
     "prod",
     "quantile",
     "rms_norm",
@@ -101,4 +125,5 @@ __all__ = [
     "topk",
     "var",
     "vector_norm",
+    "window_reduce",
 ]

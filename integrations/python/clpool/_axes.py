@@ -11,6 +11,7 @@ from ._arguments import PlainAxis
 from ._job import MAX_RANK, Job, shape_text
 from ._operands import declare
 from ._tensor import Sizes, Tensor, merge_axes
+from ._types import FLOATS
 
 
 def resolve(axis: PlainAxis, rank: int, scalar_has_an_axis: bool = False) -> Sizes:
@@ -55,6 +56,8 @@ def launch_over(
     text += f" axes={','.join(map(str, axes)) or 'none'}"
     if not normalizes:
         text += " keep_dims=1"
+    if job.skips_nan and source.type in FLOATS:
+        text += " skip_nan=1"
     if not problem.startswith(("arg", "any", "all")):
         text += f" out_type={result_type}"
     kept = operands.pop("sum", None)

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Hashable
-from typing import Any
+from typing import Any, NamedTuple
 
 from ._arrays import kind_of
 from ._arrays.kind import Held, Kind
@@ -13,6 +13,12 @@ from ._types import Array
 MAX_JOBS = 256
 
 
+class WithGaps(NamedTuple):
+    """An input whose NaNs are absent."""
+
+    array: Array
+
+
 def call(
     build: Callable[..., None],
     x: Array,
@@ -21,10 +27,12 @@ def call(
     **operands: Array,
 ) -> Any:
     """`build(job, input, *settings)` fills in a job. The settings must be plain values."""
+    if has_gaps := type(x) is WithGaps:
+        x = x.array
     kind = kind_of(x)
     source, context, queue = kind.open(x)
     held = {"input": source}
-    for name, operand in operands.items():
+    for name, operand in kind.operands_beside(x, operands).items():
         if operand is not None:
             held[name] = kind.take_operand(name, operand, context)
     overlap = "apart"
@@ -34,11 +42,12 @@ def call(
         held["out"] = target
 
     # A plan's scratch makes its runs take turns, so each queue has plans of its own.
-    key = (build, settings, kind, queue, overlap, *held, *[each.layout for each in held.values()])
+    key = (build, settings, has_gaps, kind, queue, overlap, *held)
+    key += tuple([each.layout for each in held.values()])
     job = context.jobs.pop(key, None)
     if job is None:
         layouts = {name: each.layout for name, each in held.items()}
-        job = Job(context, layouts, overlap, kind.stored_as)
+        job = Job(context, layouts, overlap, kind, has_gaps)
         build(job, job.given["input"], *settings)
         del job.context  # a cycle would keep an evicted context, and the caller's, alive
     remember(context.jobs, key, job, MAX_JOBS)

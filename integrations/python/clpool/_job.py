@@ -1,13 +1,17 @@
 """A job: the steps and the new arrays that one call needs, worked out once and then reused."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
 
 from . import _core
 from ._devices import Context
 from ._steps import Conversion, Launch, Shifted
 from ._tensor import Layout, Sizes, Tensor, dense_strides
-from ._types import FLOATS, SIZES
+from ._types import FLOATS, SIZES, widened
+
+if TYPE_CHECKING:
+    from ._arrays.kind import Kind
 
 MAX_RANK = 8
 _NO_SLOT = 0
@@ -24,11 +28,18 @@ def shape_in(problem: str, tensor: str) -> Sizes:
     return tensors[tensor][1]
 
 
+class Support(NamedTuple):
+    """The call that turns a mask into what lies behind each result, and how much is too little."""
+
+    build: Callable[..., None]
+    settings: tuple[Hashable, ...]
+    too_little: float = 0
+
+
 class Job:
     """Slot 0 is empty. The caller's arrays follow it, and then those in `allocations`.
 
     `overlap` is how `out` lies to the arrays that are read: apart, same (as the input) or partly.
-    `stored_as` gives the type that this kind of array uses for a result.
     """
 
     def __init__(
@@ -36,7 +47,8 @@ class Job:
         context: Context,
         layouts: Mapping[str, Layout],
         overlap: str,
-        stored_as: Callable[[str], str],
+        kind: "Kind",
+        has_gaps: bool,
     ) -> None:
         self.context = context
         self.given = {
@@ -44,13 +56,20 @@ class Job:
         }
         self.out = self.given.get("out")
         self.overlap = overlap
-        self.stored_as = stored_as
+        self.kind = kind
+        self.skips_nan = has_gaps and self.given["input"].type in FLOATS
         # Where a kind of array has no int64, positions still come as integers.
-        self.index_type = "s64" if stored_as("s64") == "s64" else "s32"
+        self.index_type = "s64" if kind.stored_as("s64") == "s64" else "s32"
         self.steps: list[Launch | Conversion | Shifted] = []
         self.allocations: list[tuple[Tensor, bool]] = []  # and whether each is a result
         self.has_result = False
         self.warning = ""
+        self.all_nan_is_an_error = False  # where the positions can be looked at
+        self.support: Support | None = None  # None where a result stands for its own element
+
+    def total_for(self, type: str) -> str:
+        """The type of a sum or a product."""
+        return "s64" if type == "u8" and self.kind.sums_bytes_with_a_sign else widened(type)
 
     def float_for(self, type: str) -> str:
         """The type of a mean."""
@@ -73,7 +92,7 @@ class Job:
             if tensor.shape != shape:
                 raise ValueError(f"out has the shape {tensor.shape}, but the result's is {shape}")
         else:
-            tensor = self.temporary(self.stored_as(type), shape, is_result=True)
+            tensor = self.temporary(self.kind.stored_as(type), shape, is_result=True)
         self.has_result = True
         return tensor
 
@@ -94,8 +113,10 @@ class Job:
             Shifted(Conversion(self.context, source, target, "copy", 0, None), offset)
         )
 
-    def copy(self, source: Tensor, type: str, function: str = "copy") -> Tensor:
-        return self.convert(source, self.temporary(type, source.shape), function)
+    def copy(
+        self, source: Tensor, type: str, function: str = "copy", parameter: float = 0
+    ) -> Tensor:
+        return self.convert(source, self.temporary(type, source.shape), function, parameter)
 
     def cast(self, source: Tensor, type: str) -> Tensor:
         """The source in that type, copied only if the library cannot read it as it is."""

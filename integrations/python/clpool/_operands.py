@@ -22,13 +22,17 @@ def broadcast(name: str, given: Tensor, shape: Sizes, other_form: str = "") -> T
     return replace(full, shape=tuple(n if stride else min(n, 1) for n, stride in sizes))
 
 
-def given_mask(job: Job) -> Tensor:
-    mask = job.given["mask"]
-    if mask.type in FLOATS:
+def check_mask_type(type: str) -> None:
+    if type in FLOATS:
         raise TypeError(
-            f"a mask holds bools or integers, not {NUMPY_NAMES[mask.type]}: pass mask == 0 for "
+            f"a mask holds bools or integers, not {NUMPY_NAMES[type]}: pass mask == 0 for "
             "one that is added, of 0 and -inf, or mask != 0 for one of 1 and 0"
         )
+
+
+def given_mask(job: Job) -> Tensor:
+    mask = job.given["mask"]
+    check_mask_type(mask.type)
     return mask.read_as("bool") if SIZES[mask.type] == 1 else mask
 
 
@@ -77,3 +81,10 @@ def declare(job: Job, x: Tensor, operands: Mapping[str, Tensor]) -> tuple[str, d
             keys += f" {name}=1 {name}_shape={shape} {name}_type={type}"
         dense[name] = job.dense(tensor, type)
     return keys, dense
+
+
+def presence(job: Job, x: Tensor, mask: Mapping[str, Tensor]) -> tuple[Tensor, dict[str, Tensor]]:
+    """Bools in the input's shape, and a mask, whose sum is how many elements are present."""
+    if mask and not job.skips_nan:
+        return job.cast(mask["mask"], "bool").broadcast(x.shape), {}
+    return job.copy(x, "bool", "is_number" if job.skips_nan else "one"), dict(mask)

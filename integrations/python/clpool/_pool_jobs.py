@@ -1,13 +1,13 @@
-"""How pools, binning and going back through a pool become jobs."""
+"""How pools and going back through a pool become jobs."""
 
 from typing import NamedTuple
 
 from . import _core
 from ._arguments import PlainSize
-from ._job import Job, shape_in, shape_text
+from ._job import Job, Support, shape_in, shape_text
 from ._operands import declare, indices_for, mask_of
 from ._tensor import Sizes, Tensor
-from ._types import FLOATS, INTEGERS, NUMPY_NAMES, SIZES, widened
+from ._types import FLOATS, INTEGERS, NUMPY_NAMES, SIZES
 
 
 class Window(NamedTuple):
@@ -83,19 +83,28 @@ def _keys(window: Window, shape: Sizes, extra_padding: Sizes | None = None) -> s
     return f"{keys} ceil={window.ceil_mode:d} count_pad={window.count_include_pad:d}"
 
 
-def _result_type(job: Job, op: str, x: Tensor, dtype: str | None) -> str:
+def result_type(job: Job, op: str, x: Tensor, dtype: str | None) -> str:
     if op == "avg_pool":
         return dtype or job.float_result(x.type)
-    return dtype or (widened(x.type) if op == "sum_pool" else x.type)
+    return dtype or (job.total_for(x.type) if op == "sum_pool" else x.type)
 
 
-def _truncates_codes(problem: str, x: Tensor, target: Tensor) -> bool:
+def truncates_codes(problem: str, x: Tensor, target: Tensor) -> bool:
     """Whether an average goes into integers, where a rounded one could fall just short."""
     is_codes = x.type in INTEGERS and SIZES[x.type] < 4
     return is_codes and target.type in INTEGERS and "divisor=" not in problem
 
 
-def _launch(
+def types_of(op: str, source: str, result: str) -> str:
+    keys = f"type={source} out_type={result}"
+    try:
+        _core.describe(f"{op} shape=1x1x1 kernel=1 {keys}")  # only the types can be wrong in it
+    except ValueError as error:
+        raise TypeError(str(error)) from None
+    return keys
+
+
+def launch_pool(
     job: Job, problem: str, x: Tensor, target: Tensor, type: str, operands: dict[str, Tensor]
 ) -> None:
     op = problem.split()[0]
@@ -108,13 +117,9 @@ def _launch(
             problem += " clamp=0,1"  # the minimum of no bytes is 255
     elif op == "sum_pool" and type not in FLOATS and x.type not in FLOATS and SIZES[type] < 4:
         working = "s32"  # the library's narrow integers saturate, and NumPy's wrap
-    elif op == "avg_pool" and type in FLOATS and _truncates_codes(problem, x, target):
+    elif op == "avg_pool" and type in FLOATS and truncates_codes(problem, x, target):
         problem, type, working = f"{problem} round=zero", x.type, x.type
-    types = f"type={x.type} out_type={working}"
-    try:
-        _core.describe(f"{op} shape=1x1x1 kernel=1 {types}")  # only the types can be wrong in it
-    except ValueError as error:
-        raise TypeError(str(error)) from None
+    types = types_of(op, x.type, working)
     with job.through(type, target) as typed:
         job.launch(f"{problem} {types}", x, typed, working, operands)
 
@@ -128,36 +133,14 @@ def pool(
     mask_key, operands = declare(job, x, mask)
     problem = f"{op} {_keys(window, x.shape)}{mask_key}"
     shape = shape_in(problem, "output")[len(added) :]
-    type = _result_type(job, op, x, dtype)
+    type = result_type(job, op, x, dtype)
     target = job.result(type, shape).with_ones_at(added)
+    plain = window._replace(count_include_pad=False, divisor_override=None)
+    job.support = Support(pool, ("max_pool", plain, None, False))
     if return_indices:
         operands["indices"] = job.result(job.index_type, shape)
         problem += f" indices=1 index_type={job.index_type}"
-    _launch(job, problem, x, target, type, operands)
-
-
-def blocks(job: Job, x: Tensor, op: str, block_size: PlainSize, dtype: str | None) -> None:
-    if isinstance(block_size, tuple) and len(block_size) != x.rank:
-        raise ValueError(f"block_size has {len(block_size)} sizes, but there are {x.rank} axes")
-    block = _each("block_size", block_size, x.rank) if x.rank else ()
-    block = tuple(min(b, n or 1) for b, n in zip(block, x.shape, strict=True))
-    type = _result_type(job, op, x, dtype)
-    target = job.result(type, tuple(-(-n // b) for b, n in zip(block, x.shape, strict=True)))
-    mask = mask_of(job, x.shape)
-    if not x.size:
-        return
-    # Axes that are not binned, at either end, serve as a pool's batch and channels.
-    spatial: list[int | None] = list(range(x.rank))
-    batch = spatial.pop(0) if len(spatial) > 1 and block[0] == 1 else None
-    channels = spatial.pop() if len(spatial) > 1 and block[-1] == 1 else None
-    if len(spatial) > 3:
-        raise ValueError(f"block_size {block} spans {len(spatial)} axes, and the most is 3")
-    axes = [batch, *(spatial or [None]), channels]
-    kernel = tuple(1 if axis is None else block[axis] for axis in axes[1:-1])
-    x = x.take(axes)
-    keys = _keys(Window("nhwc", kernel, ceil_mode=True), x.shape)
-    mask_key, operands = declare(job, x, {name: each.take(axes) for name, each in mask.items()})
-    _launch(job, f"{op} {keys}{mask_key}", x, target.take(axes), type, operands)
+    launch_pool(job, problem, x, target, type, operands)
 
 
 def go_back(
@@ -175,7 +158,7 @@ def go_back(
     if x.shape != pooled:
         raise ValueError(f"this pool turns the shape {shape} into {pooled}, not {x.shape}")
     target = job.result(x.type, shape).with_ones_at(added)
-    _launch(job, problem, x.with_ones_at(added), target, x.type, operands)
+    launch_pool(job, problem, x.with_ones_at(added), target, x.type, operands)
 
 
 def unpool(job: Job, x: Tensor, window: Window, output_size: Sizes | None) -> None:

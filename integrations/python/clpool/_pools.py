@@ -7,8 +7,8 @@ those leave only one other axis, the input has no batch. `padding` may also be "
 `mask`, which broadcasts to the input, is 0: they never win, and an average does not count them.
 """
 
-from collections.abc import Callable, Iterable
-from typing import Any, Literal, SupportsIndex, TypeAlias
+from collections.abc import Iterable
+from typing import Literal, SupportsIndex, TypeAlias
 
 from numpy.typing import DTypeLike
 
@@ -20,8 +20,6 @@ from ._types import Array, asked_for
 
 Order: TypeAlias = Literal["nchw", "nhwc"]
 OutputSize: TypeAlias = SupportsIndex | Iterable[SupportsIndex | None]
-
-_BLOCK_POOLS = {"mean": "avg_pool", "sum": "sum_pool", "max": "max_pool", "min": "min_pool"}
 
 
 def _window(
@@ -184,27 +182,6 @@ def adaptive_sum_pool(
     """The sums of windows that give `output_size`, where None keeps a size."""
     settings = ("sum_pool", _adaptive(layout, output_size), asked_for(dtype), False)
     return call(jobs.pool, input, settings, out, mask=mask)
-
-
-def block_reduce(
-    x: Array,
-    block_size: Size,
-    func: str | Callable[..., Any],
-    *,
-    dtype: DTypeLike | None = None,
-    out: Array = None,
-    mask: Array = None,
-) -> Array:
-    """Bins an image: the "mean", "sum", "max" or "min" of each block, or NumPy's of that name.
-
-    `block_size` is one size, or one for each axis. Blocks at the far edges may be smaller, and
-    only their own elements count.
-    """
-    name = func if isinstance(func, str) else getattr(func, "__name__", "")
-    op = _BLOCK_POOLS.get({"amax": "max", "amin": "min"}.get(name, name))
-    if op is None:
-        raise ValueError(f"func must be one of {', '.join(_BLOCK_POOLS)}, not {func!r}")
-    return call(jobs.blocks, x, (op, plain_size(block_size), asked_for(dtype)), out, mask=mask)
 
 
 def max_unpool(

@@ -2,6 +2,8 @@
 
 from contextlib import ExitStack
 
+import numpy as np
+
 from . import _core
 from ._call import call
 from ._job import OPERANDS, Job, shape_text
@@ -81,4 +83,6 @@ def run(problem: str, x: Array, *, out: Array = None, **operands: Array) -> Arra
     for name in operands:
         if name not in OPERANDS:
             raise TypeError(f"there is no operand {name!r}: there are {', '.join(OPERANDS)}")
+    if np.ma.is_masked(x):
+        raise TypeError("give the problem a mask key, and pass x.data with mask=~x.mask")
     return call(_run, x, (problem,), out, **operands)

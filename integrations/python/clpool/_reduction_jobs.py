@@ -1,17 +1,23 @@
 """How each reduction becomes a job, with NumPy's result types and errors."""
 
 import math
+from dataclasses import replace
 
 from ._arguments import PlainAxis
 from ._axes import launch_over, resolve
-from ._job import Job
-from ._operands import mask_of
+from ._job import Job, Support
+from ._operands import mask_of, presence
 from ._tensor import Sizes, Tensor, merge_axes
 from ._types import FLOATS, INTEGERS, NUMPY_NAMES, SIZES, promoted, widened
 
 
+def support_over(axes: Sizes, keepdims: bool) -> Support:
+    return Support(truth, ("any", axes, keepdims))
+
+
 def result_over(job: Job, x: Tensor, axes: Sizes, keepdims: bool, type: str) -> Tensor:
     """The result's tensor, seen with the input's rank."""
+    job.support = support_over(axes, keepdims)
     if keepdims:
         return job.result(type, tuple(1 if i in axes else n for i, n in enumerate(x.shape)))
     shape = tuple(n for i, n in enumerate(x.shape) if i not in axes)
@@ -25,6 +31,20 @@ def count_of(x: Tensor, axes: Sizes) -> int:
 def _reduce(job: Job, problem: str, x: Tensor, axes: Sizes, target: Tensor, type: str) -> None:
     """Reduces a tensor of the input's shape, less what the call's mask leaves out."""
     launch_over(job, problem, x, axes, target, type, mask_of(job, x.shape))
+
+
+def _counts(job: Job, x: Tensor, axes: Sizes, like: Tensor) -> Tensor:
+    """How many elements are present behind each result."""
+    counts = job.temporary(like.type, like.shape)
+    present, mask = presence(job, x, mask_of(job, x.shape))
+    launch_over(job, "sum", present, axes, counts, counts.type, mask)
+    return counts
+
+
+def _require_floats(job: Job, op: str, type: str, out_too: bool) -> None:
+    for each in (type, job.out.type) if job.out and out_too else (type,):
+        if each not in FLOATS:
+            raise TypeError(f"{op} gives floats, not {NUMPY_NAMES[each]}")
 
 
 def _test(job: Job, op: str, x: Tensor, axes: Sizes, target: Tensor) -> None:
@@ -44,7 +64,7 @@ def _test(job: Job, op: str, x: Tensor, axes: Sizes, target: Tensor) -> None:
 
 def _accumulate(job: Job, op: str, x: Tensor, axes: Sizes, target: Tensor, type: str) -> None:
     if type not in FLOATS and x.type in FLOATS:
-        x = job.copy(x, type)
+        x = job.copy(x, type, "replace_nan" if job.skips_nan else "copy", float(op == "prod"))
     if type == "bool":
         _test(job, "any" if op == "sum" else "all", x, axes, target)
         return
@@ -57,7 +77,7 @@ def _accumulate(job: Job, op: str, x: Tensor, axes: Sizes, target: Tensor, type:
 def sum_type(job: Job, x: Tensor, dtype: str | None) -> str:
     """The type that NumPy adds in."""
     if dtype or not job.out:
-        return dtype or widened(x.type)
+        return dtype or job.total_for(x.type)
     type = job.out.type if job.out.type in FLOATS else promoted(x.type, job.out.type)
     return job.context.default_float if type == "f64" and job.out.type != "f64" else type
 
@@ -79,14 +99,9 @@ def _whole_mean(job: Job, x: Tensor, axes: Sizes, target: Tensor) -> None:
         return
     total = job.temporary("f64" if x.type == "f64" else "f32", target.shape)
     _reduce(job, "sum", x, axes, total, total.type)
-    counts = None
-    if mask := mask_of(job, x.shape):
-        counts = job.temporary("s64", target.shape)
-        present = job.cast(mask["mask"], "bool").broadcast(x.shape)
-        launch_over(job, "sum", present, axes, counts, counts.type)
-    job.convert(
-        job.cast(total, widened(target.type)), target, "quotient", count_of(x, axes), counts
-    )
+    counts = _counts(job, x, axes, replace(total, type="s64")) if "mask" in job.given else None
+    whole = job.cast(total, widened(target.type))
+    job.convert(whole, target, "quotient", count_of(x, axes), counts)
 
 
 def mean(job: Job, x: Tensor, axis: PlainAxis, keepdims: bool, dtype: str | None) -> None:
@@ -95,6 +110,8 @@ def mean(job: Job, x: Tensor, axis: PlainAxis, keepdims: bool, dtype: str | None
     target = result_over(job, x, axes, keepdims, type)
     if not count_of(x, axes):
         job.warning = "Mean of empty slice"
+    if job.skips_nan:
+        _require_floats(job, "nanmean", type, out_too=True)
     if type == "bool" or (type in INTEGERS and x.type in FLOATS):
         x = job.cast(x, type)
     if target.type in INTEGERS:
@@ -116,23 +133,21 @@ def spread(
     axes = resolve(axis, x.rank)
     type = dtype or job.float_result(x.type)
     target = result_over(job, x, axes, keepdims, type)
-    for each in (type, job.out.type) if job.out and op == "std" else (type,):
-        if each not in FLOATS:
-            raise TypeError(f"{op} gives floats, not {NUMPY_NAMES[each]}")
+    _require_floats(job, op, type, out_too=op == "std" or job.skips_nan)
     count = count_of(x, axes)
     if correction >= count:
         job.warning = "Degrees of freedom <= 0 for slice"
-    if correction >= 0 or math.isnan(correction):
-        _reduce(job, f"{op} correction={min(correction, count)!r}", x, axes, target, type)
-    elif "mask" in job.given:
-        raise ValueError(f"with a mask, correction must be 0 or more, not {correction}")
-    elif not count:
-        _reduce(job, "sum", x, axes, target, type)
-    else:
+    if correction >= 1:
+        job.support = Support(sum_or_product, ("sum", axes, keepdims, None), correction)
+    correction = max(min(correction, count), -1e30)  # a NaN stays, and the library refuses it
+    # With too few elements, NumPy's nanvar is NaN where its var is infinite.
+    if correction < 0 or (correction >= 2 and job.skips_nan):
         uncorrected = job.temporary("f32" if SIZES[type] == 2 else type, target.shape)
         _reduce(job, op, x, axes, uncorrected, uncorrected.type)
-        ratio = (count - correction) / count
-        job.convert(uncorrected, target, "divide", ratio if op == "var" else math.sqrt(ratio))
+        counts = _counts(job, x, axes, uncorrected)
+        job.convert(uncorrected, target, f"corrected_{op}", correction, counts)
+    else:
+        _reduce(job, f"{op} correction={correction!r}", x, axes, target, type)
 
 
 def _require_elements(op: str, x: Tensor, axes: Sizes) -> None:
@@ -167,6 +182,7 @@ def position(job: Job, x: Tensor, op: str, axis: int | None, keepdims: bool) -> 
     type = job.index_type
     target = result_over(job, x, axes, keepdims, type)
     mask = mask_of(job, x.shape)
+    job.all_nan_is_an_error = job.skips_nan and not mask
     if len(axes) != 1:
         x, *flat = flattened(job, [x, *(each.broadcast(x.shape) for each in mask.values())])
         axes, target, mask = (0,), target.take([None]), dict(zip(mask, flat, strict=True))

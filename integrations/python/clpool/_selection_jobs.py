@@ -10,7 +10,7 @@ from ._arguments import PlainAxis
 from ._axes import launch_over, resolve
 from ._job import MAX_RANK, Job, shape_text
 from ._operands import mask_of
-from ._reduction_jobs import count_of, flattened, result_over, sum_type
+from ._reduction_jobs import count_of, flattened, result_over, sum_type, support_over
 from ._tensor import Sizes, Tensor
 from ._types import FLOATS, NUMPY_NAMES, SIZES, promoted
 
@@ -78,6 +78,7 @@ def quantile(
     ones = tuple(1 if i in axes else n for i, n in enumerate(x.shape))
     shape = ones if keepdims else tuple(n for i, n in enumerate(x.shape) if i not in axes)
     result = job.result(type, q.shape + shape)
+    job.support = support_over(axes, keepdims)
     if not result.size:
         return
     one = job.temporary(type, ones)

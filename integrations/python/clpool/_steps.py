@@ -4,6 +4,7 @@ import math
 import operator
 import struct
 from collections.abc import Callable, Sequence
+from functools import partial
 from importlib import resources
 from typing import Any
 
@@ -54,12 +55,27 @@ def _quotient(x: np.ndarray, count: float, counts: np.ndarray | None) -> np.ndar
     return (x - np.fmod(x, divisor)) // divisor
 
 
+def _nearest_quotient(x: np.ndarray, _: float, counts: np.ndarray) -> np.ndarray:
+    return _quotient(2 * x + np.sign(x) * counts, 0, 2 * counts)
+
+
+def _corrected(x: np.ndarray, correction: float, counts: np.ndarray, power: float) -> np.ndarray:
+    factor = (counts / (counts - np.float64(correction))) ** power
+    return np.where(counts > correction, np.where(counts > 0, x * factor, 0), np.nan)
+
+
 # The functions of convert.cl, which describes them.
 _FUNCTIONS: dict[str, Callable[..., np.ndarray]] = {
     "copy": lambda x, *_: x,
+    "one": lambda *_: np.ones((), bool),
+    "is_number": lambda x, *_: x == x,
+    "replace_nan": lambda x, value, _: np.where(x == x, x, x.dtype.type(value)),
     "magnitude": lambda x, *_: np.abs(x if x.dtype.kind == "f" else x.astype(np.float64)),
-    "divide": lambda x, divisor, _: x.astype(np.float64) / divisor,
+    "divide": lambda x, _, divisor: x / divisor,
     "quotient": _quotient,
+    "nearest_quotient": _nearest_quotient,
+    "corrected_var": partial(_corrected, power=1),
+    "corrected_std": partial(_corrected, power=0.5),
     "relative_power": _relative_power,
     "scaled_root": _scaled_root,
 }
@@ -84,11 +100,10 @@ class Conversion:
         self.views, _ = merge_axes([source, target, other or source], [None] * source.rank)
         self.function, self.parameter, self.has_other = function, parameter, other is not None
         self.context_handle = context.handle
-        needs_doubles = "f64" in (source.type, target.type)
-        self.is_wide = needs_doubles or (function == "divide" and context.device.has_doubles)
+        self.is_wide = "f64" in (source.type, target.type)
         if not context.handle:
             return
-        if needs_doubles and not context.device.has_doubles:
+        if self.is_wide and not context.device.has_doubles:
             raise NotImplementedError(f"{context.device.name} has no double precision for float64")
         self.program = _program(context, self._definitions())
         table = self._table()

@@ -30,6 +30,8 @@ def name_of(dtype: np.dtype[Any]) -> str:
 
 
 def asked_for(dtype: DTypeLike | None) -> str | None:
+    if type(dtype).__module__ == "torch":
+        dtype = str(dtype).removeprefix("torch.")
     return None if dtype is None else name_of(np.dtype(dtype))
 
 

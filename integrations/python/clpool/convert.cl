@@ -67,11 +67,25 @@ static real scaled_root(real total, real order, real scale)
     return ldexp(digits * exp2(octaves - rint(octaves)), exponent + (int)rint(octaves));
 }
 
+/* A variance of n elements, or its root, with n - correction in the place of n. */
+static real corrected(real x, real correction, real n, bool is_root)
+{
+    const real factor = n / (n - correction);
+    return n <= correction ? NAN : n == 0 ? 0 : x * (is_root ? sqrt(factor) : factor);
+}
+
 #define apply_copy(x, bits, other) (x)
+#define apply_one(x, bits, other) 1
+#define apply_is_number(x, bits, other) !isnan(x)
+#define apply_replace_nan(x, bits, other) (isnan(x) ? real_from_table(bits) : (x))
 #define apply_magnitude(x, bits, other) fabs((real)(x))
-#define apply_divide(x, bits, other) ((real)(x) / real_from_table(bits))
+#define apply_divide(x, bits, other) ((x) / (other))
 /* Of 64-bit integers, by the other's counts or else by the parameter. */
 #define apply_quotient(x, count, other) ((x) / max(HAS_OTHER ? (long)(other) : (count), 1L))
+/* Ties go away from zero. */
+#define apply_nearest_quotient(x, bits, n) ((2 * (x) + ((x) < 0 ? -(n) : (n))) / max(2 * (n), 1L))
+#define apply_corrected_var(x, bits, n) corrected(x, real_from_table(bits), n, false)
+#define apply_corrected_std(x, bits, n) corrected(x, real_from_table(bits), n, true)
 #define apply_relative_power(x, bits, other) relative_power(x, real_from_table(bits), other)
 #define apply_scaled_root(x, bits, other) scaled_root(x, real_from_table(bits), other)
 

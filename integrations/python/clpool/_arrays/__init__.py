@@ -24,6 +24,14 @@ def _kind_of_class(cls: type) -> Kind:
         from .opencv import OPENCV
 
         return OPENCV
+    if _derives_from(cls, "numpy.ma", "MaskedArray"):
+        from .masked import MASKED
+
+        return MASKED
+    if _derives_from(cls, "torch", "Tensor"):
+        from .pytorch import PYTORCH
+
+        return PYTORCH
     if hasattr(cls, "__dlpack_device__") and not _derives_from(cls, "numpy", "ndarray"):
         from .dlpack import DLPACK
 

@@ -1,7 +1,6 @@
 """NumPy arrays, and whatever NumPy can make one from."""
 
 import importlib
-import sys
 from contextlib import suppress
 from types import SimpleNamespace
 
@@ -10,12 +9,14 @@ import numpy as np
 from .._devices import Context, host_context
 from .._job import Job
 from .._types import SIZES, Array, dtype_of, name_of
+from . import kind_of
 from .capsules import ON_HOST, Exported, export
 from .kind import Held, Kind
 
 
 class Host(Kind):
     name = "a NumPy array"
+    is_on_host = True
 
     def take(self, array: Array, is_written: bool = False) -> Held:
         if is_written and not isinstance(array, np.ndarray):
@@ -29,6 +30,26 @@ class Host(Kind):
 
     def open(self, array: Array) -> tuple[Held, Context, int]:
         return self.take(array), host_context(), 0
+
+    def take_operand(self, name: str, array: Array, context: Context) -> Held:
+        if isinstance(array, np.ma.MaskedArray):
+            if name != "mask" and np.ma.is_masked(array):
+                raise TypeError(f"{name} has masked elements: pass {name}.filled(value)")
+            array = array.filled(0)
+        return self._kind_beside(name, array).take(array)
+
+    def take_out(self, array: Array) -> Held:
+        return self._kind_beside("out", array).take(array, is_written=True)
+
+    def _kind_beside(self, name: str, array: Array) -> Kind:
+        kind = kind_of(array)
+        if not kind.is_on_host:
+            raise TypeError(f"{name} must be {self.name} like the input, not {type(array)}")
+        return kind
+
+    def finish(self, result: np.ndarray) -> Array:
+        """A new result, as the caller gets it."""
+        return result if result.ndim else result[()]
 
     def may_overlap(self, first: Held, second: Held) -> bool:
         return np.may_share_memory(first.place, second.place)
@@ -47,16 +68,20 @@ class Host(Kind):
                 made.append(array)
         for step in job.steps:
             step.run(arrays)
-        return results + [array if array.ndim else array[()] for array in made]
+        if job.all_nan_is_an_error:
+            positions = held["out"].place if job.out else made[0]
+            if (positions == np.array(-1).astype(positions.dtype)).any():
+                raise ValueError("All-NaN slice encountered")
+        if job.out and isinstance(results[0], np.ma.MaskedArray):
+            results[0].mask = False
+        return results + [self.finish(array) for array in made]
 
 
 def _as_array(array: Array) -> np.ndarray:
-    if "numpy.ma" in sys.modules and isinstance(array, np.ma.MaskedArray):
-        raise TypeError("clpool would ignore a MaskedArray's mask: pass x.data, and mask=~x.mask")
     if isinstance(array, np.ndarray) or not hasattr(array, "__dlpack__"):
         return np.asarray(array)
     if hasattr(array, "__array__"):
-        # PyTorch, for one, gives bfloat16 only through DLPack.
+        # A bfloat16 may come only through DLPack.
         with suppress(TypeError, RuntimeError):
             return np.asarray(array)
     return _from_dlpack(array)

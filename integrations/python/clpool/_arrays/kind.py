@@ -23,6 +23,8 @@ class Held:
 
 class Kind(ABC):
     name: str
+    is_on_host = False
+    sums_bytes_with_a_sign = False
 
     def for_instance(self, array: Array) -> "Kind":
         """The kind of one array, where its class does not settle that."""
@@ -50,6 +52,10 @@ class Kind(ABC):
         self, job: Job, context: Context, queue: int, held: dict[str, Held]
     ) -> list[Array]: ...
 
+    def operands_beside(self, array: Array, operands: dict[str, Array]) -> dict[str, Array]:
+        """A call's operands, and any that its input brings."""
+        return operands
+
     def take_operand(self, name: str, array: Array, context: Context) -> Held:
         self.require(name, array)
         return self.take(array)
@@ -71,9 +77,9 @@ class DeviceKind(Kind):
         from . import kind_of
         from .host import HOST
 
-        if kind_of(array) is not HOST:
+        if not kind_of(array).is_on_host:
             return super().take_operand(name, array, context)
-        dense = HOST.take(HOST.take(array).place.copy(order="C"))
+        dense = HOST.take(HOST.take_operand(name, array, context).place.copy(order="C"))
         buffer, owner = _core.create_buffer(context.handle, dense.place.nbytes, dense.place)
         return Held(None, dense.layout, (buffer, 0, owner))
 
