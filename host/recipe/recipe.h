@@ -37,7 +37,6 @@ typedef struct clp_device_facts {
     bool has_doubles;
     bool local_is_dedicated;  /* on chip, so staging there pays */
     bool divides_exactly;     /* CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT */
-    bool needs_aligned_loads; /* vloadn is split into elements (NVIDIA) */
     bool is_pocl;
     /* Whatever the size, so that small tests can reach them. */
     bool uses_long_offsets, streams_outputs;

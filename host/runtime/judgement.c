@@ -106,7 +106,6 @@ void clp_device_judge(clp_device *device, const char *failure)
         .local_is_dedicated = raw->local_type == CL_LOCAL,
         .has_doubles = info->has_doubles,
         .divides_exactly = (raw->floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
-        .needs_aligned_loads = raw->vendor_id == NVIDIA_VENDOR_ID,
     };
     clp_driver_amend_facts(info, &device->facts);
     clp_text reason = {.data = info->unusable, .size = sizeof info->unusable};

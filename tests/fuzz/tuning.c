@@ -14,8 +14,7 @@ static const clp_device_facts all_facts[] = {
     {.compute_units = 80,
      .max_group = 1024,
      .local_bytes = 1 << 15,
-     .local_is_dedicated = true,
-     .needs_aligned_loads = true},
+     .local_is_dedicated = true},
     {.compute_units = 1, .max_group = 7, .local_bytes = 1 << 12},
 };
 
