@@ -29,8 +29,7 @@ static clpool_status check_header(const json_t *document, const char *name, clpo
         return REFUSE(error, name, "is damaged, or not clpool's: it lacks \"format\": \"%s\"",
                       FORMAT_NAME);
     if (version > CLP_TUNING_VERSION)
-        return REFUSE(error, name,
-                      "has version %lld, from a newer clpool: this one reads %d",
+        return REFUSE(error, name, "has version %lld, from a newer clpool: this one reads %d",
                       (long long)version, CLP_TUNING_VERSION);
     if (version < 1)
         return REFUSE(error, name, "is damaged: %s", "\"version\" is not a positive integer");

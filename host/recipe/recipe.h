@@ -35,8 +35,8 @@ typedef struct clp_device_facts {
     bool is_cpu;
     bool crashes_on_long16; /* Mesa 22.3's compiler does, in the GPU kernels */
     bool has_doubles;
-    bool local_is_dedicated;  /* on chip, so staging there pays */
-    bool divides_exactly;     /* CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT */
+    bool local_is_dedicated; /* on chip, so staging there pays */
+    bool divides_exactly;    /* CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT */
     bool is_pocl;
     /* Whatever the size, so that small tests can reach them. */
     bool uses_long_offsets, streams_outputs;

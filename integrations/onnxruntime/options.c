@@ -1,8 +1,8 @@
 #include "options.h"
 
-#include "group.h"
 #include "base/filesystem.h"
 #include "base/text.h"
+#include "group.h"
 
 #include <string.h>
 

@@ -22,7 +22,7 @@ typedef struct clp_plan_cache {
 
 #define CLP_EMPTY_PLAN_CACHE                                                                       \
     {                                                                                              \
-        .lock = CLP_UNLOCKED_MUTEX                                                          \
+        .lock = CLP_UNLOCKED_MUTEX                                                                 \
     }
 
 /* The caller releases `shared`. `is_new` says that it was not in the cache. */

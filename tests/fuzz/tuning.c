@@ -11,10 +11,7 @@ static const clp_device_identity device = {.name = "Device", .driver = "1"};
 
 static const clp_device_facts all_facts[] = {
     {.is_cpu = true, .compute_units = 2, .max_group = 4096, .local_bytes = 1 << 19},
-    {.compute_units = 80,
-     .max_group = 1024,
-     .local_bytes = 1 << 15,
-     .local_is_dedicated = true},
+    {.compute_units = 80, .max_group = 1024, .local_bytes = 1 << 15, .local_is_dedicated = true},
     {.compute_units = 1, .max_group = 7, .local_bytes = 1 << 12},
 };
 

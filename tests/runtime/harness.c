@@ -3,9 +3,9 @@
 #include "reference/reference.h"
 #include "reference/sample.h"
 
-#include <sys/stat.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #ifdef _WIN32

@@ -3,9 +3,9 @@
 #include "base/error.h"
 #include "reference/sample.h"
 
-#include <stdlib.h>
 #include <math.h>
 #include <signal.h>
+#include <stdlib.h>
 
 #ifdef SIGKILL
 #define DIE_AT_ONCE raise(SIGKILL)

@@ -1,10 +1,10 @@
 /* The tuner on a real device. The linker sends its candidates through sabotage(), which breaks
  * their recipes in real ways, and keeps the search short. */
 #include "base/error.h"
+#include "base/filesystem.h"
 #include "cli/commands.h"
 #include "invented.h"
 #include "runtime/plan.h"
-#include "base/filesystem.h"
 
 #include <math.h>
 #include <stdio.h>

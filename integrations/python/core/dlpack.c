@@ -1,9 +1,10 @@
 /* DLPack capsules, in both the versioned form and the one before it. */
 #include "core.h"
+
 #include "base/process.h"
 
-#include <string.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define VERSIONED "dltensor_versioned"
 #define LEGACY "dltensor"
@@ -152,8 +153,7 @@ static bool hold_data(dlpack_tensor *tensor, PyObject *data)
     if (PyObject_GetBuffer(data, &bytes, PyBUF_SIMPLE))
         return false;
     const size_t size = (size_t)bytes.len;
-    tensor->data =
-        clp_pages_allocate(size + 1);
+    tensor->data = clp_pages_allocate(size + 1);
     if (tensor->data)
         memcpy(tensor->data, bytes.buf, size);
     else
