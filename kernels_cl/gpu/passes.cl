@@ -116,8 +116,11 @@ INLINE void finish_columns(const job_t *job, W_line_t line, pixel_t first, IDX c
     pass_across(job, line, pixel.w, parts);
     FOR_EACH (i, SHARE_W) {
         if (pixel.w < W_OUT)
-            emit(job, acc_of_part(job, parts[i]), window_tally(window_of(job, pixel)), image, pixel,
+            emit(job, acc_of_part(job, parts[0]), window_tally(window_of(job, pixel)), image, pixel,
                  channel, 0, LANES);
+        /* A compiler that leaves this loop rolled would keep parts[i] in memory. */
+        FOR_EACH (next, SHARE_W - 1)
+            parts[next] = parts[next + 1];
         pixel.w++;
     }
     mend(job, image, first, 1, SHARE_W, channel, LANES);
