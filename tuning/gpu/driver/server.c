@@ -44,6 +44,9 @@ json_t *ptx_ask_server(json_t *request)
     json_t *reply = server && line && send_text(server, line) && send_text(server, "\n")
                         ? json_loadf(server, JSON_DISABLE_EOF_CHECK, NULL)
                         : NULL;
+    /* With its line's end unread, the server would see this process's exit as a broken pipe. */
+    if (reply)
+        (void)fgetc(server);
     free(line);
     json_decref(request);
     return reply ? reply : json_pack("{ss}", "error", "$" COMMAND_VARIABLE " gave no reply");
