@@ -51,6 +51,7 @@ need_zig() {
 ar = ['$zig', 'ar']" '' 'needs_exe_wrapper = true'
 }
 
+# Building needs no Wine, so Meson must not try to run what the compiler makes.
 need_mingw() {
     need_packages gcc-mingw-w64-x86-64-posix
     local cached=
@@ -59,7 +60,8 @@ need_mingw() {
 ar = 'x86_64-w64-mingw32-ar'
 strip = 'x86_64-w64-mingw32-strip'
 exe_wrapper = '$cross/wine'" "'-static'" "windows_python = '$tools/python'
-runner = '$cross/wine'"
+runner = '$cross/wine'
+skip_sanity_check = true"
     replace_if_changed "$cross/wine" <<WRAPPER
 #!/bin/sh
 export WINEPREFIX='$tools/wine' WINEDEBUG=-all WINEDLLOVERRIDES='ucrtbase=n,b;mscoree,mshtml=' LC_ALL=C.UTF-8
