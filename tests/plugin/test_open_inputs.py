@@ -57,16 +57,17 @@ def test_a_pool_of_no_images_may_have_other_empty_axes(node, shape):
     compare(model_of(f"y = {node} (x)"), {"x": sample(shape)})
 
 
-def test_an_input_past_the_devices_limit_runs_on_the_reference():
-    script = """import numpy as np, harness
-model = harness.parse_model("(double[N] x) => (double[] y) { y = ReduceMax (x) }")
+@pytest.mark.parametrize(("node", "is_cut"), [("ReduceMax", True), ("LogSoftmax", False)])
+def test_an_input_past_the_devices_limit_runs_in_slabs_or_on_the_reference(node, is_cut):
+    script = f"""import numpy as np, harness
+model = harness.parse_model("(double[N] x) => (double[] y) {{ y = {node} (x) }}")
 x = np.zeros(2**25 + 1)
-x[-1] = 7
-print(harness.plugin_session(model).run(None, {"x": x})[0])"""
+x[-1] = 700
+print(harness.plugin_session(model).run(None, {{"x": x}})[0][0].round(6))"""
     limited = os.environ | {"POCL_MEMORY_LIMIT": "1"}  # and a quarter of that for one buffer
     result = execute(sys.executable, "-c", script, cwd=Path(__file__).parent, env=limited)
-    assert result.stdout == "[7.]\n", result.stderr
-    assert "runs on the slow CPU reference: the input takes" in result.stderr
+    assert result.stdout == ("700.0\n" if is_cut else "-700.0\n"), result.stderr
+    assert ("runs on the slow CPU reference" in result.stderr) != is_cut
 
 
 @pytest.mark.parametrize("shape", [(3, 2), (0, 5), (40,)])

@@ -54,7 +54,7 @@ def test_exports_two_symbols_and_links_no_runtime():
         ("float[2,2,2,2,2,2,2,2,2]", "ReduceMax <axes=[0,2,4,6,8]>", "do not merge"),
         ("float[N,1,2,2,2,2]", "AveragePool <kernel_shape=[1,1,1,1]>", "rank"),
         ("float[1,1,1]", "MaxPool <kernel_shape=[2], dilations=[2], pads=[1,1]>", "no element"),
-        ("float[1,1,2097152,2097152]", "GlobalMaxPool", "alloc"),
+        ("float[1,4398046511104]", "Softmax", "cannot be cut"),
     ],
 )
 @quick
