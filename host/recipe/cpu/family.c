@@ -34,7 +34,9 @@ bool clp_cpu_prefetches_unaided(const clp_draft *draft)
 {
     /* A heavier fold falls behind the processor's prefetcher, and needs ours. */
     const bool compares = draft->layer->op->state == CLP_STATE_EXTREME && !draft->fold.orders_bits;
-    const bool is_light = draft->fold.fields == 1 && (compares || draft->element_bytes >= 4);
+    const bool pools_powers = draft->geometry.form == CLP_FORM_WINDOWS && !draft->fold.adds_values;
+    const bool is_light =
+        draft->fold.fields == 1 && (compares || (draft->element_bytes >= 4 && !pools_powers));
     return clp_cpu_traits_of(draft->device).prefetches_unaided && is_light;
 }
 
