@@ -226,7 +226,10 @@ static void make_room_for_states(const clp_layer *layer, const clp_device_facts 
     for (int i = 0; i < layer->problem.rank && cut->shares > 1;) {
         const int64_t bytes =
             clp_state_bytes(&share, device, largest_view(layer, cut, CLP_OUTPUT).elements);
-        if (bytes <= cut->most_bytes / clp_waiting_states(cut->shares))
+        /* Fresh memory is slow to touch, so large slabs give up some size for less of it. */
+        const bool is_large = largest_bytes(layer, cut, false) >= 2 * USUAL_COPY_BYTES;
+        const int64_t room = is_large ? USUAL_COPY_BYTES : cut->most_bytes;
+        if (bytes <= room / clp_waiting_states(cut->shares))
             break;
         if (kind_of(layer, order[i]) == APART && cut->step[order[i]] > 1)
             cut->step[order[i]] = clp_ceil_div(cut->step[order[i]], 2);
