@@ -1,7 +1,8 @@
 # Time clpool beside its peers and check the speed targets; see --help, and --python --help.
 if [[ ${1:-} == --python ]]; then
+    shift
     # shellcheck source=/dev/null
-    source integrations/python/bench.sh "${@:2}"
+    source integrations/python/bench.sh
     exit
 elif [[ ${1:-} == --test ]]; then
     need_python matplotlib

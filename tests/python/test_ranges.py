@@ -91,3 +91,11 @@ def test_run_widens_the_sums_of_an_arrays_type(place):
     assert_same(clpool.run("sum out_type=u8", x), np.uint8(255))
     with pytest.raises(ValueError, match="needs 'out_type'"):
         clpool.run("sum type=u8", x)
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+@pytest.mark.parametrize("place", PLACES)
+def test_all_finds_both_zeros_and_nothing_else(place, dtype):
+    tiny = np.finfo(dtype).smallest_subnormal
+    x = np.array([[1, 0.0], [-1, -0.0], [tiny, -tiny], [np.nan, -np.inf]], dtype)
+    assert_same(clpool.all(place(x), 1), np.array([False, False, True, True]))

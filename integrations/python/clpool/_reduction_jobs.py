@@ -49,9 +49,17 @@ def _require_floats(job: Job, op: str, type: str, out_too: bool) -> None:
 
 def _test(job: Job, op: str, x: Tensor, axes: Sizes, target: Tensor) -> None:
     """Any or all. Where it can, it reduces the numbers as they are, and tests the results."""
-    if SIZES[x.type] == 1 or (op == "all" and x.type in FLOATS):
-        truths = x.read_as("bool") if SIZES[x.type] == 1 else job.copy(x, "bool")
-        _reduce(job, op, truths, axes, target, "bool")
+    if SIZES[x.type] == 1:
+        _reduce(job, op, x.read_as("bool"), axes, target, "bool")
+        return
+    if op == "all" and x.type in FLOATS:
+        # The bits of 0 are the least unsigned integer, and those of -0 the least signed one.
+        x, least = job.cast(x, x.type), []
+        for type in (f"{sign}{8 * SIZES[x.type]}" for sign in "us"):
+            least.append(job.temporary(type, target.shape))
+            _reduce(job, "min", x.read_as(type), axes, least[-1], type)
+        with job.through("bool", target) as truths:
+            job.convert(least[0], truths, "neither_zero", 0, least[1])
         return
     if x.type in FLOATS:
         op, type = "l1", "f64" if x.type == "f64" else "f32"

@@ -69,6 +69,7 @@ _FUNCTIONS: dict[str, Callable[..., np.ndarray]] = {
     "copy": lambda x, *_: x,
     "one": lambda *_: np.ones((), bool),
     "is_number": lambda x, *_: x == x,
+    "neither_zero": lambda x, _, other: (x != 0) & (other << 1 != 0),
     "replace_nan": lambda x, value, _: np.where(x == x, x, x.dtype.type(value)),
     "magnitude": lambda x, *_: np.abs(x if x.dtype.kind == "f" else x.astype(np.float64)),
     "divide": lambda x, _, divisor: x / divisor,

@@ -77,6 +77,8 @@ static real corrected(real x, real correction, real n, bool is_root)
 #define apply_copy(x, bits, other) (x)
 #define apply_one(x, bits, other) 1
 #define apply_is_number(x, bits, other) !isnan(x)
+/* The other's sign bit does not count. */
+#define apply_neither_zero(x, bits, other) ((x) != 0 && (SOURCE_BITS)((other) << 1) != 0)
 #define apply_replace_nan(x, bits, other) (isnan(x) ? real_from_table(bits) : (x))
 #define apply_magnitude(x, bits, other) fabs((real)(x))
 #define apply_divide(x, bits, other) ((x) / (other))
