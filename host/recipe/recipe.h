@@ -113,11 +113,11 @@ typedef struct clp_recipe {
     const clp_embedded *fragments[CLP_MAX_SOURCES];
     int source_count;
     unsigned distrusted; /* the primitives whose portable forms it has */
-    bool uses_clblast;
     const char *options;
     /* Each launch follows the one before. There is none for an empty output, or for CLBlast. */
     clp_launch launches[CLP_MAX_LAUNCHES];
     int launch_count;
+    bool uses_clblast;
     clp_arguments arguments;
     size_t argument_bytes; /* how much of them the kernels take */
     int64_t scratch_bytes; /* with room to align its start */

@@ -20,10 +20,10 @@ static operands make_operands(const char *problem, double scale, double shift)
     ASSERT_OK(clp_layer_parse(problem, &made.layer, &error));
     for (clp_role role = CLP_INPUT; role < CLP_SCRATCH; role++) {
         const clp_tensor *tensor = &made.layer.tensors[role];
-        if (!tensor->span)
+        const size_t bytes = clp_tensor_bytes(tensor);
+        if (!bytes)
             continue;
-        made.memory[role] =
-            memset(malloc(clp_tensor_bytes(tensor)), POISON, clp_tensor_bytes(tensor));
+        made.memory[role] = memset(malloc(bytes), POISON, bytes);
         origins[role] = made.memory[role] + clp_tensor_bytes_before(tensor);
         if (!tensor->is_written)
             clp_sample_tensor(&made.layer, role, 7, made.memory[role]);
