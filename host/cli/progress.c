@@ -2,6 +2,7 @@
 
 #include "base/console.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #define BAR_WIDTH 20
@@ -9,7 +10,7 @@
 const char *clp_progress_bar_of(double fraction, char bar[CLP_BAR_SIZE])
 {
     snprintf(bar, CLP_BAR_SIZE, "[%-*.*s] %3d%%", BAR_WIDTH, (int)(fraction * BAR_WIDTH),
-             "####################", (unsigned char)(100 * fraction + 0.5));
+             "####################", (unsigned char)lround(100 * fraction));
     return bar;
 }
 

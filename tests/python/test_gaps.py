@@ -60,6 +60,8 @@ def test_scalars_of_masked_arrays():
 def test_results_for_each_element_keep_their_mask():
     for axis in (None, 1):
         assert_same_masked(clpool.cumsum(RASTER, axis), RASTER.cumsum(axis))
+    own = RASTER.copy()
+    assert_same_masked(clpool.cumsum(own, 1, out=own), RASTER.cumsum(1, dtype=np.int16))
     weights = clpool.softmax(np.ma.zeros_like(RASTER, np.float32))
     assert_same_masked(weights, np.ma.array(np.float32([[1] * 4, [0.5] * 4]), mask=RASTER.mask))
 

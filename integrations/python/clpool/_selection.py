@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from . import _selection_jobs as jobs
 from ._arguments import Axis, flag, plain_axis, whole
-from ._arrays.masked import masked_like
+from ._arrays.masked import check_out, masked_like
 from ._call import call
 from ._types import Array, asked_for, name_of
 
@@ -102,5 +102,7 @@ def cumsum(
     settings = (None if axis is None else whole(axis), flag(exclusive), flag(reverse))
     if not isinstance(x, np.ma.MaskedArray):
         return call(jobs.running_sum, x, (*settings, asked_for(dtype)), out)
+    absent = np.ma.getmaskarray(x).copy()
+    check_out(out, absent)
     sums = call(jobs.running_sum, x.filled(0), (*settings, asked_for(dtype)), out)
-    return masked_like(x, sums, np.ma.getmaskarray(x).reshape(sums.shape), out)
+    return masked_like(x, sums, absent.reshape(sums.shape), out)

@@ -41,10 +41,14 @@ class Masked(Host):
                 absent = call(build, present, settings) <= too_little
             else:
                 absent = ~present
-        if job.out and not isinstance(out, np.ma.MaskedArray) and np.any(absent):
-            raise TypeError("some results are masked, so out must be a masked array too")
+        check_out(out, absent)
         results = super().execute(job, context, queue, held)
         return [masked_like(x, result, absent, out) for result in results]
+
+
+def check_out(out: Array, absent: Any) -> None:
+    if out is not None and not isinstance(out, np.ma.MaskedArray) and np.any(absent):
+        raise TypeError("some results are masked, so out must be a masked array too")
 
 
 def masked_like(x: np.ma.MaskedArray, result: Array, absent: Any, out: Array) -> Array:
