@@ -26,11 +26,12 @@ static inline int64_t clp_ceil_div(int64_t a, int64_t b)
     return a / b + (a % b != 0);
 }
 
-/* For sizes: from just under 2^63 it gives INT64_MAX, which then fails whatever limit applies. */
+/* For sizes: stops at INT64_MAX, which then fails whatever limit applies. */
 static inline int64_t clp_product(int64_t a, int64_t b)
 {
-    const double estimate = (double)a * (double)b, most = 0x1p63 - 0x1p16;
-    return estimate > most || estimate < -most ? INT64_MAX : a * b;
+    const uint64_t x = a < 0 ? 0 - (uint64_t)a : (uint64_t)a;
+    const uint64_t y = b < 0 ? 0 - (uint64_t)b : (uint64_t)b;
+    return (double)x * (double)y > 0x1p62 && x > INT64_MAX / y ? INT64_MAX : a * b;
 }
 
 /* The greatest, for numbers that are not negative. */
