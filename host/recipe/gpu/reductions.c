@@ -41,9 +41,9 @@ static clpool_status pick_vectors(clp_draft *draft, int64_t widest, int64_t step
     /* A state that folds several terms at once divides, or takes an exponential, once for all. */
     const bool takes_more = draft->fold.folds_several && !draft->shifts &&
                             draft->lanes * draft->fold.work_bytes <= CLP_GPU_VECTOR_BYTES;
-    /* A shifted vector is two loads, and one that is ranked gets a position for each lane. */
+    /* A shifted vector is two loads, and a state of several fields has large terms too. */
     const bool is_crowded =
-        (draft->shifts || draft->fold.ranks) &&
+        (draft->shifts || draft->fold.fields > 1) &&
         2 * clp_acc_bytes(draft) >= clp_gpu_traits_of(draft->device).register_bytes;
     return clp_gpu_unroll(draft, takes_more ? MOST_UNROLL : CLP_GPU_LEAST_LOADS / (is_crowded + 1),
                           draft->shifts ? CLP_GPU_LEAST_LOADS : MOST_UNROLL, error);
