@@ -91,11 +91,12 @@ static clpool_status plan_lines(clp_draft *draft, clpool_error *error)
     const int64_t usual = clp_limit(LINE_BYTES_EACH / part.register_bytes, 1, CLP_GPU_LEAST_LOADS);
     const int64_t group = clp_knob_or(draft, CLP_KNOB_GROUP,
                                       clp_gpu_usual_group(draft, usual * clp_acc_bytes(draft)));
-    /* Without bands, a loop over planes also keeps each vector's taps in depth. Nor may the parts
-     * take half of the registers. */
+    /* Without bands, a loop over planes also keeps each vector's taps in depth. Nor may parts with
+     * positions take half of the registers. */
     const bool is_crowded =
         (windows->layout[CLP_DEPTH].exists && band_height(draft, usual, group) == 1) ||
-        2 * usual * part.register_bytes >= clp_gpu_traits_of(draft->device).register_bytes;
+        (draft->fold.ranks &&
+         2 * usual * part.register_bytes >= clp_gpu_traits_of(draft->device).register_bytes);
     CLP_TRY(clp_gpu_unroll(draft, clp_max(usual / (is_crowded + 1), 1), MOST_UNROLL, error));
     const int64_t band = band_height(draft, draft->several, group);
     const int64_t capacity = band > 1 ? group : draft->several * group;
