@@ -55,8 +55,8 @@ step_windows() {
 # Wine passes OpenCL's calls on to this machine's driver.
 step_wine() {
     need_packages python3-numpy
-    need_wine
     step_windows
+    need_wine # after the build, which can outlast an idle Wine
     # PoCL need not compile again what it has for the default tests.
     mkdir -p build/tests/cache
     ln -sfn ../../build/tests/cache build-windows/tests/cache
