@@ -19,7 +19,7 @@ foreach name : ['recipes', 'classes', 'variants', 'gpu_paths', 'pitfalls', 'rang
   test(
     name,
     kernel_tests[name],
-    suite: 'kernels',
+    suite: ['kernels'] + (name in ['gpu_paths', 'pitfalls'] ? ['thorough'] : []),
     env: test_env + {'CK_FORK': 'no', 'CK_EXCLUDE_TAGS': 'thorough'},
     timeout: 1800,
     priority: name == 'variants' ? 20 : 10,
@@ -34,11 +34,11 @@ foreach name : ['pitfalls', 'variants', 'lines', 'rounding', 'fused']
     timeout: 1800,
   )
 endforeach
-foreach name, suite : {'range': 'kernels', 'variants': 'thorough'}
+foreach name : ['range', 'variants']
   test(
     name + '_flushing_subnormals',
     kernel_tests[name],
-    suite: suite,
+    suite: 'thorough',
     env: test_env + {
       'CK_FORK': 'no',
       'CK_EXCLUDE_TAGS': 'thorough',
