@@ -24,7 +24,8 @@ harness_dep = declare_dependency(
   dependencies: test_dep,
 )
 
-many_programs = ['images', 'limits', 'operands']
+many_programs = ['runtime', 'thorough']
+suites = {'huge': 'slow', 'images': many_programs, 'limits': many_programs, 'operands': many_programs}
 names = ['buffers', 'copies', 'events', 'faults', 'first_use', 'grids', 'host_memory', 'huge', 'images', 'limits', 'operands', 'overlap', 'slabs']
 if is_linux
   names += ['compiling', 'contexts', 'devices', 'disk_cache', 'lifetimes', 'pocl', 'programs', 'threads']
@@ -35,7 +36,7 @@ foreach name : names + (clblast.found() ? ['clblast'] : [])
     name,
     program,
     env: test_env + {'CK_EXCLUDE_TAGS': 'thorough'},
-    suite: name == 'huge' ? 'slow' : ['runtime'] + (name in many_programs ? ['thorough'] : []),
+    suite: suites.get(name, 'runtime'),
     timeout: name == 'huge' ? 3600 : 600,
   )
   if name == 'slabs'
