@@ -42,12 +42,11 @@ def call(
         held["out"] = target
 
     # A plan's scratch makes its runs take turns, so each queue has plans of its own.
-    key = (build, settings, has_gaps, kind, queue, overlap, *held)
-    key += tuple([each.layout for each in held.values()])
+    layouts = tuple([(name, each.layout) for name, each in held.items()])
+    key = (build, settings, has_gaps, kind, queue, overlap, layouts)
     job = context.jobs.pop(key, None)
     if job is None:
-        layouts = {name: each.layout for name, each in held.items()}
-        job = Job(context, layouts, overlap, kind, has_gaps)
+        job = Job(context, dict(layouts), overlap, kind, has_gaps)
         build(job, job.given["input"], *settings)
         del job.context  # a cycle would keep an evicted context, and the caller's, alive
     remember(context.jobs, key, job, MAX_JOBS)

@@ -15,7 +15,7 @@ from ._job import OPERANDS, Job
 from ._operands import float_operand, mask_of
 from ._pools import Order
 from ._tensor import Sizes, Tensor
-from ._types import FLOATS, NUMPY_NAMES, Array, asked_for
+from ._types import FLOATS, Array, asked_for, require_floats
 
 
 def _prepare(
@@ -24,9 +24,7 @@ def _prepare(
     """The input as floats, the result, and the operands, all of one rank."""
     type = dtype or job.float_for(x.type)
     target = job.result(type, x.shape)
-    for each in (type, target.type):
-        if each not in FLOATS:
-            raise TypeError(f"{op} gives floats, not {NUMPY_NAMES[each]}")
+    require_floats(op, type, target.type)
     operands = mask_of(job, x.shape)
     for name in OPERANDS:
         if name in job.given and name not in operands:

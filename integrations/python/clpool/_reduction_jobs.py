@@ -8,7 +8,7 @@ from ._axes import launch_over, resolve
 from ._job import Job, Support
 from ._operands import mask_of, presence
 from ._tensor import Sizes, Tensor, merge_axes
-from ._types import FLOATS, INTEGERS, NUMPY_NAMES, SIZES, promoted, widened
+from ._types import FLOATS, INTEGERS, NUMPY_NAMES, SIZES, promoted, require_floats, widened
 
 
 def support_over(axes: Sizes, keepdims: bool) -> Support:
@@ -39,12 +39,6 @@ def _counts(job: Job, x: Tensor, axes: Sizes, like: Tensor) -> Tensor:
     present, mask = presence(job, x, mask_of(job, x.shape))
     launch_over(job, "sum", present, axes, counts, counts.type, mask)
     return counts
-
-
-def _require_floats(job: Job, op: str, type: str, out_too: bool) -> None:
-    for each in (type, job.out.type) if job.out and out_too else (type,):
-        if each not in FLOATS:
-            raise TypeError(f"{op} gives floats, not {NUMPY_NAMES[each]}")
 
 
 def _test(job: Job, op: str, x: Tensor, axes: Sizes, target: Tensor) -> None:
@@ -119,7 +113,7 @@ def mean(job: Job, x: Tensor, axis: PlainAxis, keepdims: bool, dtype: str | None
     if not count_of(x, axes):
         job.warning = "Mean of empty slice"
     if job.skips_nan:
-        _require_floats(job, "nanmean", type, out_too=True)
+        require_floats("nanmean", type, target.type)
     if type == "bool" or (type in INTEGERS and x.type in FLOATS):
         x = job.cast(x, type)
     if target.type in INTEGERS:
@@ -141,7 +135,7 @@ def spread(
     axes = resolve(axis, x.rank)
     type = dtype or job.float_result(x.type)
     target = result_over(job, x, axes, keepdims, type)
-    _require_floats(job, op, type, out_too=op == "std" or job.skips_nan)
+    require_floats(op, type, target.type if op == "std" or job.skips_nan else type)
     count = count_of(x, axes)
     if correction >= count:
         job.warning = "Degrees of freedom <= 0 for slice"

@@ -43,6 +43,12 @@ def dtype_of(name: str) -> np.dtype[Any]:
         raise TypeError("NumPy has no bfloat16 until the ml_dtypes package is imported") from None
 
 
+def require_floats(op: str, *results: str) -> None:
+    for name in results:
+        if name not in FLOATS:
+            raise TypeError(f"{op} gives floats, not {NUMPY_NAMES[name]}")
+
+
 def widened(name: str) -> str:
     """The type of a sum or a product."""
     return name if name in FLOATS else "u64" if name.startswith("u") else "s64"
