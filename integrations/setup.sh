@@ -3,7 +3,7 @@
 need_build_packages
 need_conda onnxruntime-cpp 'onnxruntime-cpp>=1.23'
 # Later releases of onnx may not ship their node tests.
-need_python 'onnx==1.22.*' 'onnxruntime>=1.23' ai-edge-litert pytest
+need_python 'onnx==1.22.*' 'onnxruntime>=1.23' ai-edge-litert pytest pytest-xdist
 configure build -Donnxruntime=enabled \
     -Donnxruntime_include="$tools/onnxruntime-cpp/include/onnxruntime/core/session"
 ninja -C build clpool integrations/clpool-layers integrations/onnxruntime/libclpool_onnxruntime.so >&2

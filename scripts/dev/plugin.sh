@@ -4,4 +4,5 @@ arguments=()
 for argument in "$@"; do
     if [[ $argument == --quick ]]; then arguments+=(-m quick); else arguments+=("$argument"); fi
 done
-XDG_CACHE_HOME=$PWD/build/tests/cache "$python" -m pytest -q -p no:cacheprovider tests/plugin "${arguments[@]}"
+XDG_CACHE_HOME=$PWD/build/tests/cache "$python" -m pytest -q -p no:cacheprovider --numprocesses auto \
+    --maxprocesses 8 tests/plugin "${arguments[@]}"

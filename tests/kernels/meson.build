@@ -34,12 +34,12 @@ foreach name : ['pitfalls', 'variants', 'lines', 'rounding', 'fused']
     timeout: 1800,
   )
 endforeach
-foreach name : ['range', 'variants']
+foreach name, cases : {'range': {}, 'variants': {'CK_RUN_CASE': 'random'}}
   test(
     name + '_flushing_subnormals',
     kernel_tests[name],
     suite: 'thorough',
-    env: test_env + {
+    env: test_env + cases + {
       'CK_FORK': 'no',
       'CK_EXCLUDE_TAGS': 'thorough',
       'POCL_EXTRA_BUILD_FLAGS': '-cl-denorms-are-zero',

@@ -85,7 +85,8 @@ clpool_device_info device_at(size_t index)
 clpool_context *open_context(const clpool_context_options *options)
 {
     clpool_context *context;
-    ASSERT_OK(clpool_context_create(options, &context, &error));
+    ASSERT_OK(clpool_context_create(options ? options : CONTEXT_OPTIONS(.no_disk_cache = true),
+                                    &context, &error));
     return context;
 }
 

@@ -44,6 +44,7 @@ const char *in_test_folder(char path[PATH_MAX], const char *name);
 void use_only_pocl(const char *devices);
 clpool_device_info device_at(size_t index);
 
+/* With no options it has no disk cache, for which PoCL would compile each program twice. */
 clpool_context *open_context(const clpool_context_options *options);
 clpool_context_stats stats_of(const clpool_context *context);
 clpool_problem problem_of(const char *text);
