@@ -31,8 +31,8 @@ static inline int64_t clp_product(int64_t a, int64_t b)
 {
     const uint64_t x = a < 0 ? 0 - (uint64_t)a : (uint64_t)a;
     const uint64_t y = b < 0 ? 0 - (uint64_t)b : (uint64_t)b;
-    const bool may_overflow = y && (double)x * (double)y > 0x1p62; /* spares most a division */
-    return may_overflow && x > INT64_MAX / y ? INT64_MAX : a * b;
+    const bool may_wrap = (double)x * (double)y > 0x1.8p63;
+    return may_wrap || x * y > INT64_MAX ? INT64_MAX : a * b;
 }
 
 /* The greatest, for numbers that are not negative. */

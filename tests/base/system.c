@@ -148,6 +148,7 @@ START_TEST(a_product_stops_just_where_it_would_overflow)
     ck_assert_int_eq(clp_product(INT64_C(3037000499), INT64_C(3037000499)),
                      INT64_C(9223372030926249001));
     ck_assert_int_eq(clp_product(INT64_C(3037000500), INT64_C(-3037000500)), INT64_MAX);
+    ck_assert_int_eq(clp_product(INT64_C(1) << 32, INT64_C(1) << 32), INT64_MAX);
     ck_assert_int_eq(clp_product(INT64_MIN, 0), 0);
     ck_assert_int_eq(clp_product(-INT64_MAX, 1), -INT64_MAX);
     ck_assert_int_eq(clp_floor_pow2(INT64_MAX), INT64_C(1) << 62);
