@@ -2,6 +2,7 @@
 
 #define exponential exp
 #define logarithm log
+#define cube_root cbrt
 
 /* Of a distance below a peak. The product's rounding costs 2^-23 of that distance, which is within
  * the bounds for as long as the term counts. */

@@ -1,4 +1,4 @@
-/* exp and log of floats, good to about 2^-22, for CPU drivers whose own go lane by lane. The
+/* exp, log and cbrt of floats, good to about 2^-22, for CPU drivers whose own go lane by lane. The
  * coefficients are minimax fits over the reduced ranges. */
 
 #define LN_2 0x1.62e43p-1f
@@ -44,6 +44,18 @@ INLINE real_t logarithm(real_t x)
     const real_t ordinary = exponent * LN_2 + (f + f * f * series);
     const real_t special = x == 0 ? SPLAT(float, -INFINITY) : x < 0 ? SPLAT(float, NAN) : x;
     return (x > 0) & (x < INFINITY) ? ordinary : special;
+}
+
+/* Of a number that is neither negative nor subnormal. A third of its bits gives the inverse root to
+ * within 4%, and two steps that need no division do the rest. */
+INLINE real_t cube_root(real_t x)
+{
+    const VECTOR(int) third = CONVERT(int, CONVERT(float, REINTERPRET(int, x)) * (1.0f / 3));
+    real_t inverse = REINTERPRET(float, 0x54a21d2aU - REINTERPRET(uint, third));
+    const real_t error = 1 - x * inverse * (inverse * inverse);
+    inverse += inverse * error * (1.0f / 3 + error * (2.0f / 9));
+    const real_t root = x * inverse * inverse;
+    return x < INFINITY ? root + root * (1 - root * inverse) * (2.0f / 3) : x;
 }
 
 /* Of a sum that has a 1 in it. */

@@ -15,7 +15,7 @@ INLINE result_t final_value(term_t total, tally_t tally, const clp_arguments *ar
 #if TERM_DEGREE == 2
     total = sqrt(total);
 #elif TERM_DEGREE == 3
-    total = cbrt(total);
+    total = cube_root(total);
 #endif
     return result_of(total, SINGLE, arguments);
 }

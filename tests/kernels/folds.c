@@ -70,6 +70,7 @@ const char *const folds[] = {
     "top_k type=f32 k=1 indices=1",
     "quantile type=f16 skip_nan=1 mask=1x1x1",
     "cumsum type=f32",
+    "lp_pool type=bf16 p=4",
 };
 
 const int fold_count = CLP_COUNT_OF(folds);

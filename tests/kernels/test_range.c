@@ -89,6 +89,7 @@ static const struct {
     {"avg_pool type=f32 shape=2x7x9x19 kernel=3 stride=1 pad=1", "cpu_direct", 1},
     {"l2_pool type=bf16 shape=1x2x9x70 layout=nchw kernel=2x3 stride=2", "cpu_separable", 1},
     {"sum_pool type=f32 shape=3x7x5x6 layout=nchw kernel=2 clamp=-1e38,inf", "cpu_planes", 1},
+    {"lp_pool type=f32 shape=1x9x8x19 kernel=3 stride=2 p=3", "cpu_direct", 1},
     {"lp_pool type=f32 shape=1x9x8x8 kernel=3 stride=1", "gpu_strip:tile_h=4", 1},
     {"avg_pool type=f32 shape=1x19x18x4 kernel=9 stride=1 pad=4", "gpu_tile", 1},
     {"avg_pool_grad type=f32 shape=1x6x23x3 kernel=3 stride=1 divisor=2", "cpu_gather_lines", 1},

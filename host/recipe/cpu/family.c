@@ -68,7 +68,7 @@ void clp_cpu_bound_taps(clp_draft *draft, int64_t most_rows)
     const clp_axis *height = &draft->geometry.windows.axis[CLP_HEIGHT];
     /* For each tap, a scaled power takes a logarithm, and few channels' mask a load for each lane.
      */
-    const bool is_heavy = (fold->uses_math && fold->fields > 1) ||
+    const bool is_heavy = (fold->scales_powers && fold->fields > 1) ||
                           (draft->layer->problem.has_mask && draft->geometry.windows.channels < 16);
     const int64_t weight = is_heavy ? 8 : fold->fields + clp_layer_leaves_out(draft->layer);
     draft->most_unrolled_taps = MOST_UNROLLED_TAPS / weight;

@@ -128,7 +128,7 @@ void clp_rank_for_gpu(const clp_layer *layer, const clp_geometry *geometry,
         clp_prefer(order, &clp_gpu_gather, "a work-item for each vector of the output");
     } else if (geometry->form == CLP_FORM_WINDOWS) {
         rank_windows(geometry, element_bytes, clp_gpu_traits_of(device),
-                     clp_takes_powers(layer) && !clp_adds_cubes(layer, geometry), order);
+                     clp_scales_powers(layer, geometry), order);
     } else if (reduction->along_rows) {
         rank_rows(reduction, element_bytes, stages, order);
     } else {

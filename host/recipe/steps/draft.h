@@ -147,10 +147,8 @@ static inline int64_t clp_even_part(int64_t total, int64_t most)
 /* fold.c */
 clp_fold clp_fold_of(const clp_draft *draft);
 bool clp_needs_doubles(const clp_layer *layer);
-/* An lp_pool that is neither a sum of magnitudes nor one of squares. */
-bool clp_takes_powers(const clp_layer *layer);
-/* One of those whose windows a GPU adds up as plain cubes all the same. */
-bool clp_adds_cubes(const clp_layer *layer, const clp_geometry *geometry);
+/* Whether it is an lp_pool that cannot add up plain magnitudes, squares or, in windows, cubes. */
+bool clp_scales_powers(const clp_layer *layer, const clp_geometry *geometry);
 /* The kernel's EXACT: an integer type that holds a sum of codes less their zero points. */
 const char *clp_exact_type(const clp_draft *draft);
 /* A window's float sum whose longest chain of additions is this long may need a careful state. */

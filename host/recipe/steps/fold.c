@@ -148,20 +148,19 @@ static void fold_integers(const clp_draft *draft, clp_fold *fold)
     fold->uses_doubles |= fold->divides_in_doubles;
 }
 
-bool clp_takes_powers(const clp_layer *layer)
+static bool takes_root(const clp_layer *layer)
 {
     return layer->problem.op == CLPOOL_OP_LP_POOL && layer->p != 1 && layer->p != 2;
 }
 
-bool clp_adds_cubes(const clp_layer *layer, const clp_geometry *geometry)
+bool clp_scales_powers(const clp_layer *layer, const clp_geometry *geometry)
 {
-    return clp_takes_powers(layer) && layer->p == 3 && geometry->form == CLP_FORM_WINDOWS;
+    return takes_root(layer) && (layer->p != 3 || geometry->form != CLP_FORM_WINDOWS);
 }
 
 static void fold_powers(const clp_draft *draft, clp_fold *fold)
 {
     const double p = draft->layer->p;
-    fold->uses_math = true;
     if (p == floor(p) && p <= LARGEST_WIDE_POWER && has_cheap_doubles(draft) &&
         !draft->layer->is_wide) {
         set_state(fold, "wide_powers", 1);
@@ -213,10 +212,10 @@ static void fold_reals(const clp_draft *draft, clp_fold *fold)
     fold->reads_real_values = clp_type_in(problem->type, CLP_CODES) && state != CLP_STATE_MOMENTS;
     fold->rounds = state != CLP_STATE_EXTREME && state != CLP_STATE_PRODUCT;
     fold->folds_several = state == CLP_STATE_MOMENTS || state == CLP_STATE_EXPONENTIALS;
-    fold->uses_math = state == CLP_STATE_EXPONENTIALS || problem->op == CLPOOL_OP_LOG_SUM;
+    fold->uses_math =
+        state == CLP_STATE_EXPONENTIALS || problem->op == CLPOOL_OP_LOG_SUM || takes_root(layer);
     fold->gives_logits = state == CLP_STATE_EXPONENTIALS && clp_layer_is(layer, CLP_NORMALIZES);
-    fold->scales_powers = clp_takes_powers(layer) &&
-                          (clp_is_cpu_family(draft) || !clp_adds_cubes(layer, &draft->geometry));
+    fold->scales_powers = clp_scales_powers(layer, &draft->geometry);
     fold->keeps_range = may_leave_range(draft, fold);
     fold->lifts = fold->keeps_range && may_cancel_to_zero(layer);
     if (state == CLP_STATE_PRODUCT) {
