@@ -35,7 +35,7 @@ clpool_status clp_recipe_choose_sized(const clp_layer *layer, const clp_device_f
                                                      : &clp_gpu_image_reduction,
                    "a tensor is an image");
     else if (for_cpu)
-        clp_rank_for_cpu(layer, &geometry, &order);
+        clp_rank_for_cpu(layer, &geometry, device, &order);
     else
         clp_rank_for_gpu(layer, &geometry, device, &order);
     if (order.count > CLP_RANKED_PLACES)

@@ -33,7 +33,8 @@ typedef struct clp_device_facts {
     clp_cpu_class cpu_class;
     clp_gpu_class gpu_class;
     bool is_cpu;
-    bool crashes_on_long16; /* Mesa 22.3's compiler does, in the GPU kernels */
+    bool has_narrow_vectors; /* a CPU's registers hold under 64 bytes */
+    bool crashes_on_long16;  /* Mesa 22.3's compiler does, in the GPU kernels */
     bool has_doubles;
     bool local_is_dedicated; /* on chip, so staging there pays */
     bool divides_exactly;    /* CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT */

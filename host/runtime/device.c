@@ -81,6 +81,9 @@ static clpool_status query_numbers(clp_device *device, clpool_error *error)
     for (size_t i = 0; i < CLP_COUNT_OF(numbers); i++)
         CLP_TRY(CLP_CL(error, clGetDeviceInfo, info->device, numbers[i].property, numbers[i].size,
                        numbers[i].value, NULL));
+    /* Only speed depends on it, so a driver need not answer. */
+    clGetDeviceInfo(info->device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, sizeof raw->vector_floats,
+                    &raw->vector_floats, NULL);
     return CLPOOL_OK;
 }
 

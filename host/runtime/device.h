@@ -10,6 +10,7 @@ typedef struct clp_raw_properties {
     cl_uint vendor_id;
     size_t max_group, max_items[16], max_parameters;
     cl_device_local_mem_type local_type;
+    cl_uint vector_floats;
     cl_device_fp_config floats;
     cl_bool unified, available, compiles, little_endian;
     char profile[32], language[64];

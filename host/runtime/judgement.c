@@ -98,6 +98,7 @@ void clp_device_judge(clp_device *device, const char *failure)
     device->facts = (clp_device_facts){
         .is_cpu = info->kind == CLPOOL_DEVICE_CPU,
         .cpu_class = cpu_class_of(info),
+        .has_narrow_vectors = info->kind == CLPOOL_DEVICE_CPU && raw->vector_floats < 16,
         .gpu_class = gpu_class_of(info),
         .compute_units = clp_max(info->compute_units, 1),
         .max_group = (int64_t)info->max_work_group_size,

@@ -34,6 +34,7 @@ static const clp_device_facts devices[] = {
      .max_group = 4096,
      .local_bytes = 1 << 20,
      .is_pocl = true,
+     .has_narrow_vectors = true,
      .cpu_class = CLP_CPU_FROM_ZEN_3},
 };
 
@@ -280,6 +281,33 @@ START_TEST(only_light_streaming_leaves_prefetch_to_the_processor)
 }
 END_TEST
 
+static const struct {
+    const char *problem, *variants[2];
+    int lanes[2];
+} by_width[] = {
+    {"mean type=f32 shape=64x49 axes=1", {"cpu_short_rows", "cpu_rows"}, {0, 16}},
+    {"mean type=f16 shape=64x49 axes=1", {"cpu_short_rows", "cpu_short_rows"}, {0, 0}},
+    {"var type=f32 shape=64x49 axes=1", {"cpu_short_rows", "cpu_short_rows"}, {0, 0}},
+    {"top_k type=f32 shape=64x1000 axes=1 k=5", {"cpu_select", "cpu_select"}, {16, 8}},
+    {"quantile type=f32 shape=64x1000 axes=1", {"cpu_select", "cpu_select"}, {16, 16}},
+    {"cumsum type=f32 shape=64x1000 axes=1", {"cpu_cumsum", "cpu_cumsum"}, {16, 8}},
+};
+
+START_TEST(narrow_vectors_change_only_the_plans_that_move_lanes)
+{
+    clp_layer layer;
+    ASSERT_OK(clp_layer_parse(by_width[_i].problem, &layer, &error));
+    clp_device_facts facts = devices[0];
+    for (int is_narrow = 0; is_narrow < 2; is_narrow++) {
+        facts.has_narrow_vectors = is_narrow;
+        clp_recipe recipe;
+        ASSERT_OK(clp_recipe_choose(&layer, &facts, NULL, &recipe, &error));
+        ck_assert_str_eq(recipe.choice.variant->name, by_width[_i].variants[is_narrow]);
+        ck_assert_int_eq(recipe.choice.knobs[CLP_KNOB_LANES], by_width[_i].lanes[is_narrow]);
+    }
+}
+END_TEST
+
 static int64_t constant_of(const clp_recipe *recipe, const char *name, int64_t otherwise)
 {
     char start[64];
@@ -408,6 +436,8 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, any_size_needs_one_of_a_few_programs, 0, 4);
     tcase_add_loop_test(tests, any_mean_needs_one_of_forty_programs, 0, 4);
     tcase_add_loop_test(tests, the_heuristic_follows_shape_and_device, 0, CLP_COUNT_OF(expected));
+    tcase_add_loop_test(tests, narrow_vectors_change_only_the_plans_that_move_lanes, 0,
+                        CLP_COUNT_OF(by_width));
     tcase_add_loop_test(tests, only_light_streaming_leaves_prefetch_to_the_processor, 0,
                         CLP_COUNT_OF(prefetched));
     tcase_add_loop_test(tests, each_class_of_processor_streams_from_its_own_size, 0,

@@ -9,7 +9,8 @@ extern const clp_variant clp_cpu_direct, clp_cpu_separable, clp_cpu_scan, clp_cp
     clp_cpu_columns, clp_cpu_rows, clp_cpu_short_rows, clp_cpu_pixels, clp_cpu_normalize,
     clp_cpu_gather, clp_cpu_gather_lines, clp_cpu_scatter;
 
-void clp_rank_for_cpu(const clp_layer *layer, const clp_geometry *geometry, clp_ranking *order);
+void clp_rank_for_cpu(const clp_layer *layer, const clp_geometry *geometry,
+                      const clp_device_facts *device, clp_ranking *order);
 
 #define CLP_CPU_LANES CLP_RANGE(LANES, 4, 8, 16, 32, 64)
 #define CLP_CPU_SPLIT CLP_RANGE(SPLIT, 1, 2, 4, 8, 32, 256)

@@ -7,6 +7,7 @@
 #define SHORT_IMAGE_ROW_BYTES 160
 #define SHORT_TINY_ROW_BYTES 255
 #define SHORT_REDUCED_ROW 64
+#define SHORT_PLAIN_ROW_BYTES 128
 /* Fewer images or rows than this leave most of a vector idle. */
 #define LEAST_BUSY_LANES 8
 /* In elements. Idle lanes cost a small image little, and starting a strip costs a tiny one much. */
@@ -52,13 +53,26 @@ static void rank_windows(const clp_layer *layer, const clp_windows *windows, clp
     clp_prefer(order, &clp_cpu_direct, "vectors of channels, straight from each window");
 }
 
+static bool is_short_run(const clp_layer *layer, int64_t length, const clp_device_facts *device)
+{
+    if (layer->problem.has_mask)
+        return length <= CLP_CPU_SHORT_MASKED_ROW;
+    if (!device->has_narrow_vectors)
+        return length <= SHORT_REDUCED_ROW;
+    /* Transposing costs more in narrow registers, and a state of one number is cheap to pair up. */
+    const bool is_plain =
+        (layer->op->state == CLP_STATE_SUM || layer->op->state == CLP_STATE_EXTREME) &&
+        !layer->problem.indices && !clp_layer_is(layer, CLP_GIVES_INDEX);
+    return length < SHORT_REDUCED_ROW &&
+           (!is_plain || length * clp_type(layer->problem.type)->size < SHORT_PLAIN_ROW_BYTES);
+}
+
 static void rank_reductions(const clp_layer *layer, const clp_reduction *reduction,
-                            clp_ranking *order)
+                            const clp_device_facts *device, clp_ranking *order)
 {
     const clp_dimension *column = &reduction->kept.axis[0], *run = &reduction->reduced.axis[0];
     if (reduction->along_rows) {
-        if (!run->holds_batch &&
-            run->size <= (layer->problem.has_mask ? CLP_CPU_SHORT_MASKED_ROW : SHORT_REDUCED_ROW) &&
+        if (!run->holds_batch && is_short_run(layer, run->size, device) &&
             (column->holds_batch || column->size >= LEAST_BUSY_LANES))
             clp_prefer(order, &clp_cpu_short_rows,
                        "rows are short, so a vector takes one position of many");
@@ -72,14 +86,15 @@ static void rank_reductions(const clp_layer *layer, const clp_reduction *reducti
     clp_prefer(order, &clp_cpu_columns, "the innermost axis is kept");
 }
 
-void clp_rank_for_cpu(const clp_layer *layer, const clp_geometry *geometry, clp_ranking *order)
+void clp_rank_for_cpu(const clp_layer *layer, const clp_geometry *geometry,
+                      const clp_device_facts *device, clp_ranking *order)
 {
     switch (geometry->form) {
     case CLP_FORM_WINDOWS:
         rank_windows(layer, &geometry->windows, order);
         break;
     case CLP_FORM_REDUCTION:
-        rank_reductions(layer, &geometry->reduction, order);
+        rank_reductions(layer, &geometry->reduction, device, order);
         break;
     case CLP_FORM_NORMALIZATION:
         clp_prefer(order, &clp_cpu_normalize, "a few rows are folded, and mapped from the cache");

@@ -51,15 +51,26 @@ static void define_ahead(clp_draft *draft)
                          (draft->layer->problem.reverse ? -positions : positions) * stride);
 }
 
+static int64_t lanes_in_round(const clp_draft *draft)
+{
+    const clp_reduction *reduction = &draft->geometry.reduction;
+    if (reduction->along_rows && reduction->count < 32)
+        return 16;
+    /* A compensated carry of floats is slow beside its vectors, so it takes more at once. */
+    return draft->fold.rounds && draft->fold.work_bytes == 4 ? 64 : 32;
+}
+
 static clpool_status plan_cumsum(clp_draft *draft, clpool_error *error)
 {
     clp_reduction *reduction = &draft->geometry.reduction;
     reduction->along_rows &= clp_cpu_has_few_lines(reduction) || reduction->count >= SHORT_ROW;
     clp_fold_running(draft);
-    CLP_TRY(clp_pick_lanes(draft, 16, error));
-    /* A compensated carry of floats is slow beside its vectors, so it takes more at once. */
-    const int64_t usual = draft->fold.rounds && draft->fold.work_bytes == 4 ? 4 : 2;
-    CLP_TRY(clp_cpu_unroll(draft, usual, 8, &draft->several, error));
+    /* Scanning moves lanes, which is slow across many registers. */
+    const bool halves =
+        draft->device->has_narrow_vectors && reduction->along_rows && draft->fold.work_bytes == 8;
+    const int64_t lanes = halves ? 8 : 16;
+    CLP_TRY(clp_pick_lanes(draft, lanes, error));
+    CLP_TRY(clp_cpu_unroll(draft, lanes_in_round(draft) / lanes, 8, &draft->several, error));
     define_ahead(draft);
     const clp_crew crew = {1, 1, reduction->along_rows ? 1 : swept_lines(draft), 0};
     const int64_t slots = clp_line_slots(draft, crew.slot_lines),

@@ -40,12 +40,12 @@ void clp_rank_cpu_selections(const clp_layer *layer, const clp_reduction *reduct
 }
 
 static clpool_status settle_keys(clp_draft *draft, bool along_rows, bool may_be_narrow,
-                                 clpool_error *error)
+                                 int64_t vector_bytes, clpool_error *error)
 {
     clp_reduction *reduction = &draft->geometry.reduction;
     reduction->along_rows = along_rows;
     clp_fold_keys(draft, may_be_narrow);
-    CLP_TRY(clp_pick_lanes(draft, 64 / draft->fold.work_bytes, error));
+    CLP_TRY(clp_pick_lanes(draft, vector_bytes / draft->fold.work_bytes, error));
     const int64_t ahead = clp_cpu_prefetch(draft, 1) / draft->element_bytes;
     /* Down columns, the next slot's lines follow this one's. */
     clp_cpu_define_ahead(draft, "AHEAD", along_rows ? ahead : draft->lanes);
@@ -75,7 +75,9 @@ static clpool_status plan_select(clp_draft *draft, clpool_error *error)
     const bool along_rows = reads_along(draft->layer, reduction);
     if (along_rows && padded_length(reduction) > MOST_CACHED_ELEMENTS)
         return CLP_DECLINE(error, "its rows are at most %d long", MOST_CACHED_ELEMENTS);
-    CLP_TRY(settle_keys(draft, along_rows, true, error));
+    /* top_k joins several comparisons, whose truths are slow to pass between two registers. */
+    const bool halves = draft->device->has_narrow_vectors && clp_layer_is(draft->layer, CLP_RANKS);
+    CLP_TRY(settle_keys(draft, along_rows, true, halves ? 32 : 64, error));
     const int64_t slots = clp_line_slots(draft, draft->lanes),
                   work_items = clp_min(clp_cpu_work_items(draft, 4), slots);
     CLP_TRY(clp_compose_passes(draft, (clp_crew){1, 1, draft->lanes, 0}, 1, error));
@@ -89,7 +91,7 @@ static clpool_status plan_sieve(clp_draft *draft, clpool_error *error)
     const int64_t rows = draft->geometry.reduction.outputs;
     if (!clp_layer_is(draft->layer, CLP_RANKS))
         return CLP_DECLINE(error, "it is for top_k");
-    CLP_TRY(settle_keys(draft, true, false, error));
+    CLP_TRY(settle_keys(draft, true, false, 64, error));
     cut_rows(draft, clp_max(LEAST_PIECE, 16 * draft->layer->problem.k));
     const int64_t work_items = clp_min(clp_cpu_work_items(draft, 4), rows * draft->pieces);
     CLP_TRY(clp_compose_sieve(draft, draft->pieces > 1 ? rows * draft->pieces : work_items, error));
@@ -101,7 +103,7 @@ static clpool_status plan_radix(clp_draft *draft, clpool_error *error)
 {
     if (clp_layer_is(draft->layer, CLP_RANKS))
         return CLP_DECLINE(error, "it is for quantiles");
-    CLP_TRY(settle_keys(draft, true, false, error));
+    CLP_TRY(settle_keys(draft, true, false, 64, error));
     cut_rows(draft, LEAST_PIECE);
     CLP_TRY(clp_compose_radix(draft, 1, error));
     launch_stages(draft, draft->geometry.reduction.outputs, clp_cpu_work_items(draft, 4));
