@@ -16,8 +16,11 @@ static clpool_status plan_runs(clp_draft *draft, int64_t width, clpool_error *er
         clp_cpu_prefetches_unaided(draft) && (run->holds_batch || run_bytes >= 2048);
     if (is_unaided)
         clp_cpu_leave_prefetch_to_device(draft);
-    /* A comparison that keeps NaN takes too long for each to wait for the last. */
-    const bool takes_one = is_unaided && draft->layer->op->state != CLP_STATE_EXTREME;
+    /* Some steps take too long for each to wait for the last: a comparison that keeps NaN, and a
+     * float addition in narrow registers. */
+    const bool waits = draft->layer->op->state == CLP_STATE_EXTREME ||
+                       (draft->fold.rounds && draft->device->has_narrow_vectors);
+    const bool takes_one = is_unaided && !waits;
     CLP_TRY(clp_cpu_unroll(draft,
                            takes_one                   ? 1
                            : draft->fold.folds_several ? 8
