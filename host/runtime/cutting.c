@@ -10,11 +10,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* With fewer elements behind each state, states would be more to move than copies of the input. */
-#define LEAST_SHARE 16
 /* A slab that is read in place fills at least this part of its span. */
 #define THINNEST_SLAB 8
-#define USUAL_COPY_BYTES (INT64_C(32) << 20)
+/* A copy should still be in the last cache when a kernel reads it. */
+#define USUAL_COPY_BYTES (INT64_C(8) << 20)
+/* Fresh memory is slow to touch, so large slabs give up some size to need no more of it. */
+#define USUAL_ROOM_FOR_STATES (INT64_C(128) << 20)
 
 typedef enum axis_kind {
     UNCUT,
@@ -215,21 +216,24 @@ int64_t clp_waiting_states(int64_t shares)
     return clp_min(states, shares);
 }
 
+static int64_t state_bytes(const clp_layer *layer, const clp_device_facts *device,
+                           const clp_cut *cut, int64_t results)
+{
+    clp_layer share = *layer;
+    share.share.count = reduced_count(layer, cut->units);
+    return clp_state_bytes(&share, device, results);
+}
+
 /* Takes fewer results in a slab, until the states that wait are within the limit too. */
 static void make_room_for_states(const clp_layer *layer, const clp_device_facts *device,
                                  clp_cut *cut)
 {
-    clp_layer share = *layer;
-    share.share.count = reduced_count(layer, cut->units);
     int order[CLPOOL_MAX_RANK];
     order_axes(layer, order);
+    const int64_t room = clp_min(cut->most_bytes, USUAL_ROOM_FOR_STATES);
     for (int i = 0; i < layer->problem.rank && cut->shares > 1;) {
-        const int64_t bytes =
-            clp_state_bytes(&share, device, largest_view(layer, cut, CLP_OUTPUT).elements);
-        /* Fresh memory is slow to touch, so large slabs give up some size for less of it. */
-        const bool is_large = largest_bytes(layer, cut, false) >= 2 * USUAL_COPY_BYTES;
-        const int64_t room = is_large ? USUAL_COPY_BYTES : cut->most_bytes;
-        if (bytes <= room / clp_waiting_states(cut->shares))
+        const int64_t results = largest_view(layer, cut, CLP_OUTPUT).elements;
+        if (state_bytes(layer, device, cut, results) <= room / clp_waiting_states(cut->shares))
             break;
         if (kind_of(layer, order[i]) == APART && cut->step[order[i]] > 1)
             cut->step[order[i]] = clp_ceil_div(cut->step[order[i]], 2);
@@ -239,10 +243,15 @@ static void make_room_for_states(const clp_layer *layer, const clp_device_facts 
     count_slabs(layer, cut);
 }
 
-static bool is_worthwhile_in_place(const clp_layer *layer, const clp_cut *cut)
+/* With less input behind each state, states would be slower to move than copies of the input. */
+static bool has_few_states(const clp_layer *layer, const clp_device_facts *device,
+                           const clp_cut *cut)
 {
-    return largest_bytes(layer, cut, false) >= cut->most_bytes / THINNEST_SLAB &&
-           (cut->shares == 1 || reduced_count(layer, cut->step) >= LEAST_SHARE);
+    if (cut->shares == 1)
+        return true;
+    const int64_t input = reduced_count(layer, cut->step) * clp_type(layer->problem.type)->size;
+    const int64_t state = state_bytes(layer, device, cut, CLP_STATE_LANES) / CLP_STATE_LANES;
+    return input >= state + clp_ceil_div(state, 2);
 }
 
 clpool_status clp_cut_layer(const clp_layer *layer, const clp_device_facts *device,
@@ -256,9 +265,10 @@ clpool_status clp_cut_layer(const clp_layer *layer, const clp_device_facts *devi
                 : clp_max(layer->problem.shape[axis] / elements_in_a_unit(layer, axis), 1);
     const int64_t copy_bytes = clp_min(most_bytes, USUAL_COPY_BYTES);
     const bool fits = (cut_down(layer, (attempt){most_bytes, true, true}, cut) &&
-                       is_worthwhile_in_place(layer, cut)) ||
+                       largest_bytes(layer, cut, false) >= most_bytes / THINNEST_SLAB &&
+                       has_few_states(layer, device, cut)) ||
                       (cut_down(layer, (attempt){copy_bytes, false, true}, cut) &&
-                       (cut->shares == 1 || reduced_count(layer, cut->step) >= LEAST_SHARE)) ||
+                       has_few_states(layer, device, cut)) ||
                       cut_down(layer, (attempt){copy_bytes, false, false}, cut) ||
                       cut_down(layer, (attempt){most_bytes, false, false}, cut) ||
                       cut_down(layer, (attempt){most_bytes, false, true}, cut);

@@ -5,7 +5,7 @@
 #include "recipe/recipe.h"
 
 /* So many states are merged at once, until the last merge takes all that are left. */
-#define CLP_MERGED_AT_ONCE 4
+#define CLP_MERGED_AT_ONCE 16
 
 /* Along each axis of the problem's shape, there are so many units, and a slab has `step` of them. A
  * unit is a window where the axis is pooled, and else an element. */

@@ -2,6 +2,7 @@
 #include "harness.h"
 #include "reference/reference.h"
 #include "reference/sample.h"
+#include "runtime/cutting.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -81,7 +82,7 @@ static const slab_case cases[] = {
 };
 
 static const slab_case more_cases[] = {
-    {"sum type=f32 shape=9000", NULL, 512, 1e37, 0},
+    {"sum type=f32 shape=40000", NULL, 512, 1e37, 0},
     {"mean type=s8 shape=5x700x3 axes=0,1 quant=0.07,-9 out_quant=0.05,3 round=litert", NULL, 512,
      1, 0},
     {"mean type=u64 shape=700x3 axes=0 round=even out_strides=5", "gpu", 1024, 1, 0},
@@ -126,6 +127,30 @@ END_TEST
 START_TEST(slabs_give_the_whole_result_of_every_kind_of_operator)
 {
     check_case(&more_cases[_i]);
+}
+END_TEST
+
+/* Fifteen frames fit a slab. That is enough for a state of a few numbers, and three are not. */
+START_TEST(a_stack_is_read_in_place_unless_its_states_outweigh_it)
+{
+    static const struct {
+        const char *problem;
+        bool is_copied;
+    } stacks[] = {
+        {"sum type=f32 shape=180x2048x2048 axes=0", false},
+        {"var type=f32 shape=180x2048x2048 axes=0", false},
+        {"var type=f32 shape=45x4096x4096 axes=0", true},
+    };
+    const clp_device_facts facts = {.is_cpu = true, .compute_units = 2};
+    for (size_t i = 0; i < CLP_COUNT_OF(stacks); i++) {
+        clp_layer layer;
+        clp_cut cut;
+        clp_slab first;
+        ASSERT_OK(clp_layer_parse(stacks[i].problem, &layer, &error));
+        ASSERT_OK(clp_cut_layer(&layer, &facts, 250 << 20, &cut, &error));
+        ASSERT_OK(clp_slab_at(&layer, &facts, &cut, 0, &first, &error));
+        ck_assert_int_eq(first.is_packed[CLP_INPUT], stacks[i].is_copied);
+    }
 }
 END_TEST
 
@@ -180,6 +205,7 @@ Suite *make_suite(void)
     Suite *suite = suite_create("slabs");
     TCase *tests = add_case(suite, "slabs");
     tcase_add_loop_test(tests, slabs_give_the_whole_result, 0, CLP_COUNT_OF(cases));
+    tcase_add_test(tests, a_stack_is_read_in_place_unless_its_states_outweigh_it);
     tcase_add_test(tests, a_run_reports_its_progress_and_can_be_stopped);
     tcase_add_test(tests, a_thin_view_of_a_huge_array_is_one_slab);
     TCase *thorough = add_case(suite, "operators");
