@@ -14,8 +14,10 @@
 #define THINNEST_SLAB 8
 /* A copy should still be in the last cache when a kernel reads it. */
 #define USUAL_COPY_BYTES (INT64_C(8) << 20)
-/* Fresh memory is slow to touch, so large slabs give up some size to need no more of it. */
-#define USUAL_ROOM_FOR_STATES (INT64_C(128) << 20)
+/* Fresh memory is slow to touch, so states get only a small part of the input's size. */
+#define INPUT_FOR_A_BYTE_OF_STATE 32
+#define LEAST_ROOM_FOR_STATES (INT64_C(16) << 20)
+#define MOST_ROOM_FOR_STATES (INT64_C(128) << 20)
 
 typedef enum axis_kind {
     UNCUT,
@@ -230,7 +232,9 @@ static void make_room_for_states(const clp_layer *layer, const clp_device_facts 
 {
     int order[CLPOOL_MAX_RANK];
     order_axes(layer, order);
-    const int64_t room = clp_min(cut->most_bytes, USUAL_ROOM_FOR_STATES);
+    const int64_t wanted = packed_bytes(&layer->tensors[CLP_INPUT]) / INPUT_FOR_A_BYTE_OF_STATE;
+    const int64_t room =
+        clp_min(cut->most_bytes, clp_limit(wanted, LEAST_ROOM_FOR_STATES, MOST_ROOM_FOR_STATES));
     for (int i = 0; i < layer->problem.rank && cut->shares > 1;) {
         const int64_t results = largest_view(layer, cut, CLP_OUTPUT).elements;
         if (state_bytes(layer, device, cut, results) <= room / clp_waiting_states(cut->shares))
