@@ -293,7 +293,7 @@ static const struct {
     {"cumsum type=f32 shape=64x1000 axes=1", {"cpu_cumsum", "cpu_cumsum"}, {16, 8}},
 };
 
-START_TEST(narrow_vectors_change_only_the_plans_that_move_lanes)
+START_TEST(plans_that_move_lanes_follow_the_registers_width)
 {
     clp_layer layer;
     ASSERT_OK(clp_layer_parse(by_width[_i].problem, &layer, &error));
@@ -436,7 +436,7 @@ Suite *make_suite(void)
     tcase_add_loop_test(tests, any_size_needs_one_of_a_few_programs, 0, 4);
     tcase_add_loop_test(tests, any_mean_needs_one_of_forty_programs, 0, 4);
     tcase_add_loop_test(tests, the_heuristic_follows_shape_and_device, 0, CLP_COUNT_OF(expected));
-    tcase_add_loop_test(tests, narrow_vectors_change_only_the_plans_that_move_lanes, 0,
+    tcase_add_loop_test(tests, plans_that_move_lanes_follow_the_registers_width, 0,
                         CLP_COUNT_OF(by_width));
     tcase_add_loop_test(tests, only_light_streaming_leaves_prefetch_to_the_processor, 0,
                         CLP_COUNT_OF(prefetched));

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 #define SHORT_ROW 8
+/* A shorter row would leave much of a usual round idle. */
+#define LEAST_UNROLLED_ROW 32
 /* Narrower stretches of a row are too short for the processor to read ahead in. */
 #define LEAST_SWEPT_VECTORS 16
 /* Of a piece that is worth a second launch. */
@@ -54,7 +56,7 @@ static void define_ahead(clp_draft *draft)
 static int64_t lanes_in_round(const clp_draft *draft)
 {
     const clp_reduction *reduction = &draft->geometry.reduction;
-    if (reduction->along_rows && reduction->count < 32)
+    if (reduction->along_rows && reduction->count < LEAST_UNROLLED_ROW)
         return 16;
     /* A compensated carry of floats is slow beside its vectors, so it takes more at once. */
     return draft->fold.rounds && draft->fold.work_bytes == 4 ? 64 : 32;
